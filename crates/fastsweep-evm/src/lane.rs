@@ -1,0 +1,111 @@
+//! One simulation's contract on revm, under the official failure rules, with the gas that the official engine hides.
+
+use fastsweep_market::{Board, Fees, Strategies};
+use fastsweep_sol::ir::{Entry, Slots, Word};
+use serde::{Deserialize, Serialize};
+
+use crate::{Contract, Ending, Machine, Receipt};
+
+/// The calls of one callback, by how they ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallbackGas {
+    pub calls: u64,
+    pub ok: u64,
+    /// After refunds, over the calls that returned, those with a fee above the cap included.
+    pub max_ok_gas: u64,
+    pub sum_ok_gas: u64,
+    pub oog: u64,
+    pub revert: u64,
+    pub other_halt: u64,
+    pub tx_error: u64,
+    /// A fee above the cap.
+    pub bad_return: u64,
+    /// Before refunds, over all calls. The limit applies to this.
+    pub max_needed_gas: u64,
+}
+
+impl CallbackGas {
+    /// Counts a call, and returns its fees if the market takes them.
+    pub fn count(&mut self, receipt: &Receipt) -> Option<Fees> {
+        let fees = receipt.ending.fees().and_then(Fees::within_cap);
+        self.calls += 1;
+        self.max_needed_gas = self.max_needed_gas.max(receipt.gas_needed);
+        *match receipt.ending {
+            Ending::Returned(_) => {
+                self.max_ok_gas = self.max_ok_gas.max(receipt.gas_used);
+                self.sum_ok_gas += receipt.gas_used;
+                if fees.is_some() { &mut self.ok } else { &mut self.bad_return }
+            }
+            Ending::Reverted(_) => &mut self.revert,
+            Ending::OutOfGas => &mut self.oog,
+            Ending::Halted(_) => &mut self.other_halt,
+            Ending::Invalid => &mut self.tx_error,
+        } += 1;
+        fees
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        *self = Self {
+            calls: self.calls + other.calls,
+            ok: self.ok + other.ok,
+            max_ok_gas: self.max_ok_gas.max(other.max_ok_gas),
+            sum_ok_gas: self.sum_ok_gas + other.sum_ok_gas,
+            oog: self.oog + other.oog,
+            revert: self.revert + other.revert,
+            other_halt: self.other_halt + other.other_halt,
+            tx_error: self.tx_error + other.tx_error,
+            bad_return: self.bad_return + other.bad_return,
+            max_needed_gas: self.max_needed_gas.max(other.max_needed_gas),
+        };
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FailedCall {
+    pub step: u32,
+    pub ending: Ending,
+}
+
+/// Plays in the first lane of a market.
+pub struct EvmLane<'a> {
+    machine: Machine,
+    contract: &'a Contract,
+    pub slots: Slots,
+    pub gas: CallbackGas,
+    /// The first call of each kind of ending that did not quote.
+    pub first_failures: Vec<FailedCall>,
+}
+
+impl<'a> EvmLane<'a> {
+    /// Takes the slots as `afterInitialize` left them.
+    pub fn new(contract: &'a Contract, slots: &Slots) -> Self {
+        Self {
+            machine: Machine::default(),
+            contract,
+            slots: *slots,
+            gas: CallbackGas::default(),
+            first_failures: Vec::new(),
+        }
+    }
+
+    /// Answers the trade on the board, and quotes there.
+    pub fn call(&mut self, board: &mut Board) -> Receipt {
+        let trade = board.trade(0);
+        let receipt =
+            self.machine.call(self.contract, Entry::AfterSwap, &trade.words().map(Word::from), &mut self.slots);
+        let is_same_kind =
+            |seen: &FailedCall| std::mem::discriminant(&seen.ending) == std::mem::discriminant(&receipt.ending);
+        match self.gas.count(&receipt) {
+            Some(fees) => board.quote(0, fees),
+            None if self.first_failures.iter().any(is_same_kind) => {}
+            None => self.first_failures.push(FailedCall { step: trade.timestamp, ending: receipt.ending.clone() }),
+        }
+        receipt
+    }
+}
+
+impl Strategies for EvmLane<'_> {
+    fn after_swap(&mut self, _: u32, board: &mut Board) {
+        self.call(board);
+    }
+}

@@ -1,0 +1,164 @@
+//! One simulation's instance of a strategy, and a group of them for the market to call.
+
+use std::sync::Arc;
+
+use fastsweep_market::{Board, Feed, Fees, MAX_FEE, Markets, SimdLevel, Strategies, lanes_of};
+use fastsweep_sol::Span;
+use fastsweep_sol::ir::Word;
+
+use crate::memory::with_memory;
+use crate::narrow::{Code, Exit, State};
+use crate::{Call, Estimate, GAS_LIMIT, HeavyCalls, Slots, Stop, StopKind, Strategy};
+
+/// How a call of `afterSwap` ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Quoted(Fees),
+    /// The slots stay written, and both old fees stay in force.
+    OverCap {
+        fees: [Word; 2],
+        span: Option<Span>,
+    },
+    Stopped(Stop),
+    /// Its slots alone cost more gas than it has. They were written all the same.
+    OutOfGas {
+        least_gas: u64,
+        filled: usize,
+    },
+}
+
+impl From<&Call> for Answer {
+    fn from(call: &Call) -> Self {
+        let &Call { least_gas, filled, .. } = call;
+        match &call.results {
+            Err(stop) => Self::Stopped(stop.clone()),
+            Ok(_) if least_gas > GAS_LIMIT => Self::OutOfGas { least_gas, filled },
+            &Ok(fees) => Fees::within_cap(fees).map_or_else(
+                || Self::OverCap { fees, span: call.assigned_at[usize::from(fees[0] <= Word::from(MAX_FEE))] },
+                Self::Quoted,
+            ),
+        }
+    }
+}
+
+/// A call that did not quote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Incident {
+    pub step: u32,
+    pub answer: Answer,
+}
+
+/// What went wrong in one simulation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub reverts: u64,
+    pub over_cap: u64,
+    pub first_revert: Option<Incident>,
+    pub first_over_cap: Option<Incident>,
+    /// A call after which the native result is not the official one. The lane ignores all later trades.
+    pub fatal: Option<Incident>,
+    pub heavy: HeavyCalls,
+}
+
+pub struct Lane<'a> {
+    state: State,
+    /// Code whose assumptions the slots meet.
+    code: Option<Arc<Code>>,
+    strategy: &'a Strategy,
+    pub tally: Tally,
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(strategy: &'a Strategy, slots: &Slots) -> Self {
+        let mut lane = Self { state: State::new(*slots), code: None, strategy, tally: Tally::default() };
+        lane.adopt_code();
+        lane
+    }
+
+    pub fn slots(&self) -> &Slots {
+        &self.state.slots
+    }
+
+    /// Whether the next call tries the narrow tier.
+    pub fn is_compiled(&self) -> bool {
+        self.code.is_some()
+    }
+
+    /// Answers the trade in one lane of the board, and quotes there. The estimate is `None` if it is surely low.
+    pub fn call(&mut self, board: &mut Board, lane: usize) -> (Answer, Option<Estimate>) {
+        with_memory(|memory| match self.try_narrow(board, lane, memory) {
+            Exit::Light => (Answer::Quoted(self.state.fees()), None),
+            Exit::Metered(estimate) => (Answer::Quoted(self.state.fees()), Some(estimate)),
+            Exit::Abandoned => {
+                let (answer, estimate) = self.fall_back(board, lane, memory);
+                (answer, Some(estimate))
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn try_narrow(&mut self, board: &mut Board, lane: usize, memory: &mut [u8]) -> Exit {
+        let exit = self.code.as_ref().map_or(Exit::Abandoned, |code| code.run(&mut self.state, board, lane, memory));
+        if let Exit::Metered(estimate) = exit {
+            self.tally.heavy.note(estimate);
+        }
+        exit
+    }
+
+    #[cold]
+    fn fall_back(&mut self, board: &mut Board, lane: usize, memory: &mut [u8]) -> (Answer, Estimate) {
+        if let Some(fatal) = &self.tally.fatal {
+            return (fatal.answer.clone(), Estimate::default());
+        }
+        let trade = board.trade(lane);
+        let call = self.strategy.fall_back(&trade.words().map(Word::from), &mut self.state.slots, memory);
+        let (answer, tally) = (Answer::from(&call), &mut self.tally);
+        let incident = || Incident { step: trade.timestamp, answer: answer.clone() };
+        match answer {
+            Answer::Quoted(fees) => board.quote(lane, fees),
+            Answer::OverCap { .. } => {
+                tally.over_cap += 1;
+                tally.first_over_cap.get_or_insert_with(incident);
+            }
+            Answer::Stopped(Stop { kind: StopKind::Reverted(_), .. }) => {
+                tally.reverts += 1;
+                tally.first_revert.get_or_insert_with(incident);
+            }
+            Answer::Stopped(_) | Answer::OutOfGas { .. } => tally.fatal = Some(incident()),
+        }
+        tally.heavy.note(call.estimate);
+        self.adopt_code();
+        (answer, call.estimate)
+    }
+
+    fn adopt_code(&mut self) {
+        let code = self.tally.fatal.is_none().then(|| self.strategy.code()).flatten();
+        self.code = code.filter(|code| code.admits(&self.state.slots));
+    }
+}
+
+/// The strategies of one [`Markets`], a lane each.
+pub struct Group<'a>(pub Vec<Lane<'a>>);
+
+impl Group<'_> {
+    /// Plays the feed's current stretch.
+    pub fn play(&mut self, markets: &mut Markets, level: SimdLevel, feed: &impl Feed) {
+        with_memory(|memory| markets.play(level, feed, Some(&mut Playing { lanes: &mut self.0, memory })));
+    }
+}
+
+struct Playing<'a, 'b> {
+    lanes: &'a mut [Lane<'b>],
+    memory: &'a mut [u8],
+}
+
+impl Strategies for Playing<'_, '_> {
+    fn after_swap(&mut self, lanes: u32, board: &mut Board) {
+        for index in lanes_of(lanes) {
+            let lane = &mut self.lanes[index];
+            if let Exit::Abandoned = lane.try_narrow(board, index, self.memory) {
+                lane.fall_back(board, index, self.memory);
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! A call's memory. Nothing in it outlives the call, so each thread needs only one.
+
+use std::cell::RefCell;
+
+use alloy_primitives::keccak256;
+use fastsweep_sol::ir::{BytesOp, CELL, Word};
+
+use crate::gas::Usage;
+
+/// The most that one call allocates.
+pub(crate) const HEAP_BYTES: u64 = Usage::MAX_CELLS * CELL;
+
+/// Compiled code has one heap for addresses known while compiling and one for the rest. It masks every address to
+/// this size, and then touches at most one cell.
+pub(crate) const ADDRESS_SPACE: u64 = 2 * HEAP_BYTES;
+pub(crate) const MEMORY_BYTES: usize = (ADDRESS_SPACE + CELL) as usize;
+
+thread_local! {
+    static MEMORY: RefCell<Vec<u8>> = RefCell::new(vec![0; MEMORY_BYTES]);
+}
+
+/// Lends this thread's memory, which has [`MEMORY_BYTES`] bytes.
+pub(crate) fn with_memory<T>(work: impl FnOnce(&mut [u8]) -> T) -> T {
+    MEMORY.with_borrow_mut(|memory| work(memory))
+}
+
+pub(crate) fn apply(op: BytesOp, [a, b, c]: &[Word; 3], memory: &mut [u8], data: &[u8]) -> Word {
+    let [first, second, third] = [a, b, c].map(|word| word.as_limbs()[0] as usize);
+    match op {
+        BytesOp::Get(count) => return Word::from_be_slice(&memory[first..][..count.into()]),
+        BytesOp::DataByte => return Word::from(data[first]),
+        BytesOp::Keccak => return keccak256(&memory[first..][..second]).into(),
+        BytesOp::Put(count) => {
+            memory[first..][..count.into()].copy_from_slice(&b.to_be_bytes::<32>()[32 - usize::from(count)..]);
+        }
+        BytesOp::Copy => memory.copy_within(second..second + third, first),
+        BytesOp::CopyData => memory[first..][..third].copy_from_slice(&data[second..][..third]),
+    }
+    Word::ZERO
+}

@@ -1,0 +1,177 @@
+//! Division, which is most of a fixed-point strategy's work.
+//!
+//! By a constant it is a multiplication by the reciprocal, with as few limbs as the dividend's range allows.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{One, Signed, ToPrimitive, Zero};
+
+use super::limbs::{Limb, Limbs, ONES, ZERO};
+use super::numbers::Num;
+use super::range::{LIMB_BITS, Range, Width};
+use super::{Compiler, runtime};
+
+/// The helpers return all ones for a quotient that they cannot hold, which is outside this width.
+const HELPER_QUOTIENT: Width = Width { bits: 127, signed: false };
+
+/// `(m, k)` such that `x * m >> k` equals `x * numerator / denominator` for every `x` up to `most`.
+fn reciprocal(numerator: &BigInt, denominator: &BigInt, most: &BigInt) -> (BigInt, u32) {
+    let exact_with = |shift: u32| {
+        let scaled = numerator << shift;
+        let multiplier = scaled.div_ceil(denominator);
+        // Rounding up adds less than the smallest gap between the true quotient and the next whole number.
+        (most * (&multiplier * denominator - scaled) < BigInt::one() << shift).then_some((multiplier, shift))
+    };
+    let longest_shift = |limbs: u32| {
+        let shift = limbs * LIMB_BITS + (denominator.bits() - numerator.bits()) as u32;
+        shift - u32::from((numerator << shift).div_ceil(denominator).bits() > u64::from(limbs * LIMB_BITS))
+    };
+    // Among multipliers of one length, a shift by whole limbs is free.
+    let mut shifts = (1..).map(longest_shift).flat_map(|shift| [shift / LIMB_BITS * LIMB_BITS, shift]);
+    shifts.find_map(exact_with).expect("a long enough multiplier is exact")
+}
+
+/// `(m, s)` such that the high limb of `(x >> s) * m` is `x / divisor` or one less, for every `x` up to `most`.
+fn close_reciprocal(divisor: &BigInt, most: &BigInt) -> Option<(u64, u32)> {
+    let shift = (most.bits() as u32).checked_sub(LIMB_BITS).filter(|&shift| shift < LIMB_BITS)?;
+    let unit = BigInt::one() << (LIMB_BITS + shift);
+    let (multiplier, lost) = unit.div_rem(divisor);
+    // What dropping the low bits and rounding the multiplier lose must together stay within one.
+    let is_close = (&unit << shift) + most * lost <= &unit * divisor && divisor.bits() < u64::from(LIMB_BITS);
+    multiplier.to_u64().filter(|_| is_close).map(|multiplier| (multiplier, shift))
+}
+
+impl Compiler<'_> {
+    /// Rounds towards zero. `None` if the operands are too wide for a fast path.
+    pub(super) fn divide(&mut self, dividend: Num, divisor: Num, expected: Option<Width>) -> Option<Num> {
+        self.divide_scaled(dividend, &BigInt::one(), divisor, expected)
+    }
+
+    /// `dividend * factor / divisor`. A factor other than one needs a known divisor.
+    pub(super) fn divide_scaled(
+        &mut self,
+        dividend: Num,
+        factor: &BigInt,
+        divisor: Num,
+        expected: Option<Width>,
+    ) -> Option<Num> {
+        let signs = self.range(dividend).mul(&Range::exactly(factor.signum())).mul(self.range(divisor));
+        let (dividend, dividend_sign) = self.magnitude(dividend);
+        let (divisor, divisor_sign) = self.magnitude(divisor);
+        let quotient = match self.numbers.known(divisor).cloned() {
+            Some(divisor) if divisor.is_zero() => return None,
+            Some(divisor) => self.divide_by_constant(dividend, &factor.abs(), &divisor, expected),
+            None => self.divide_by_variable(dividend, divisor, expected)?,
+        };
+        let sign = self.emit.xor(dividend_sign, divisor_sign);
+        let sign = self.emit.xor(sign, if factor.is_negative() { ONES } else { ZERO });
+        Some(self.signed_as(quotient, sign, &signs))
+    }
+
+    /// Takes the sign of the dividend.
+    pub(super) fn remainder(&mut self, dividend: Num, divisor: Num) -> Option<Num> {
+        let signs = self.range(dividend).clone();
+        let (dividend, sign) = self.magnitude(dividend);
+        let (divisor, _) = self.magnitude(divisor);
+        let quotient = self.divide(dividend, divisor, None)?;
+        let most = (&self.range(divisor).hi - 1_u8).min(self.range(dividend).hi.clone());
+        let remainder = self.exact(Range::new(0, most), |this, count| {
+            let (whole, taken) = (this.limbs(dividend, count), this.mul_limbs(quotient, divisor, count));
+            this.emit.sub_all(&whole, &taken)
+        });
+        Some(self.signed_as(remainder, sign, &signs))
+    }
+
+    /// Gives a magnitude its sign. The result can be negative or positive only if some number in `signs` is.
+    fn signed_as(&mut self, magnitude: Num, sign: Limb, signs: &Range) -> Num {
+        let most = &self.range(magnitude).hi;
+        let range =
+            Range::new(signs.lo.signum().min(BigInt::zero()) * most, signs.hi.signum().max(BigInt::zero()) * most);
+        self.with_sign(magnitude, sign, range)
+    }
+
+    fn divide_by_constant(
+        &mut self,
+        mut dividend: Num,
+        factor: &BigInt,
+        divisor: &BigInt,
+        expected: Option<Width>,
+    ) -> Num {
+        let common = factor.gcd(divisor);
+        let (factor, divisor) = (factor / &common, divisor / &common);
+        let (whole, fraction) = factor.div_rem(&divisor);
+        if let Some(expected) = expected.filter(|_| factor.is_one() && self.range(dividend).limbs() > 1) {
+            // A guard on the dividend keeps the quotient narrow too, and allows the cheaper reciprocal.
+            let is_one_limb = expected.limbs() == 1 && close_reciprocal(&divisor, &self.range(dividend).hi).is_some();
+            let has_margin = expected.bits + u32::from(expected.signed) < LIMB_BITS - 1;
+            let width = Width::unsigned(expected.bits + divisor.bits() as u32 - u32::from(has_margin));
+            if !is_one_limb && expected.bits < 255 && expected.limbs() < self.range(dividend).limbs() {
+                dividend = self.confine(dividend, width);
+            }
+        }
+        let Range { lo, hi } = self.range(dividend).clone();
+        let part = if fraction.is_zero() {
+            self.numbers.constant(0)
+        } else if let Some(close) =
+            close_reciprocal(&divisor, &hi).filter(|_| fraction.is_one() && divisor.magnitude().count_ones() > 1)
+        {
+            self.exact(Range::new(lo / &divisor, hi / &divisor), |this, _| {
+                this.estimate_and_correct(dividend, &divisor, close)
+            })
+        } else {
+            let is_shift = divisor.magnitude().count_ones() == 1;
+            let (multiplier, shift) =
+                if is_shift { (fraction, divisor.bits() as u32 - 1) } else { reciprocal(&fraction, &divisor, &hi) };
+            let product = self.scaled(dividend, &multiplier);
+            self.shift_right_by(product, shift)
+        };
+        let whole = self.scaled(dividend, &whole);
+        self.sum(whole, part)
+    }
+
+    fn estimate_and_correct(&mut self, dividend: Num, divisor: &BigInt, (multiplier, shift): (u64, u32)) -> Limbs {
+        let (limbs, divisor) =
+            (self.limbs(dividend, 2), Limb::Known(divisor.to_u64().expect("the divisor is one limb")));
+        let emit = &mut self.emit;
+        let leading = emit.funnel(limbs[0], limbs[1], shift);
+        let [_, estimate] = emit.mul_wide(leading, Limb::Known(multiplier), false);
+        let taken = emit.mul(estimate, divisor);
+        // The remainder is below twice the divisor, so this is negative just when the estimate was right.
+        let short = emit.sub(limbs[0], divisor);
+        let excess = emit.sub(short, taken);
+        let (minus_one_if_right, next) = (emit.sign(excess), emit.add(estimate, Limb::Known(1)));
+        [emit.add(next, minus_one_if_right)][..].into()
+    }
+
+    fn divide_by_variable(&mut self, dividend: Num, divisor: Num, expected: Option<Width>) -> Option<Num> {
+        let (above, below) = (self.range(dividend).clone(), self.range(divisor).clone());
+        let range = Range::new(&above.lo / &below.hi, &above.hi / below.lo.clone().max(BigInt::one()));
+        let is_narrow =
+            range.fits(HELPER_QUOTIENT) || expected.is_some_and(|expected| expected.bits < HELPER_QUOTIENT.bits);
+        if above.limbs() > 3 || below.limbs() > 2 || !is_narrow {
+            return None;
+        }
+        let zero = self.numbers.constant(0);
+        let is_positive = self.less(zero, divisor);
+        self.guard_truth(is_positive, true);
+
+        let (top, bottom) = (self.limbs(dividend, 3), self.limbs(divisor, 2));
+        let limbs = match (above.limbs(), below.limbs()) {
+            (1, 1) => {
+                // The guard may not have been checked yet, and dividing by zero would trap.
+                let is_zero = self.emit.compare(IntCC::Equal, &bottom[..1], &[ZERO]);
+                let safe = self.emit.select(is_zero, Limb::Known(1), bottom[0]);
+                [self.emit.binary(top[0], safe, |at, a, b| at.ins().udiv(a, b)), ZERO][..].into()
+            }
+            (2, 1) => self.call_pure(runtime::divide_two_by_one as *const (), &[top[0], top[1], bottom[0]], 2),
+            _ => self.call_pure(runtime::divide_three_by_two as *const (), &[&top[..], &bottom].concat(), 2),
+        };
+        if range.fits(HELPER_QUOTIENT) {
+            return Some(self.numbers.add(&limbs, range));
+        }
+        let unchecked = self.numbers.add(&limbs, Width::unsigned(2 * LIMB_BITS).range());
+        Some(self.confine(unchecked, expected.map_or(HELPER_QUOTIENT, |expected| Width::unsigned(expected.bits + 1))))
+    }
+}

@@ -1,0 +1,178 @@
+//! The narrow tier: `afterSwap` as one Cranelift function, with every call inlined.
+//!
+//! One pass over the IR folds constants, tracks each value's range and emits only the limbs that the range needs.
+//! Where the profile suggests a narrower range or a branch that is never taken, a guard enforces it. A failed guard,
+//! a revert and a fee above the cap all abandon the call.
+
+mod arithmetic;
+mod boundary;
+mod code;
+mod control;
+mod divide;
+mod heap;
+mod helpers;
+mod limbs;
+mod merge;
+mod meter;
+mod numbers;
+mod range;
+mod runtime;
+mod shift;
+mod slots;
+mod statement;
+mod sweep;
+mod weight;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{AbiParam, Block, Function, Inst, InstBuilder, Signature, StackSlot, UserFuncName, Value};
+use fastsweep_sol::ir::{Program, SLOTS, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::gas::Usage;
+use crate::memory::HEAP_BYTES;
+use crate::profile::Context;
+use crate::{Options, Profile};
+pub(crate) use code::{Code, Exit, State};
+use limbs::{Emitter, Limb, ONES, ZERO};
+use merge::Path;
+use range::Width;
+
+/// Past this many instructions, compiling would take longer than it could save.
+const MAX_INSTRUCTIONS: usize = 400_000;
+
+/// The path being compiled goes no further: it has jumped away, or it abandons the call.
+struct Dead;
+
+/// The function being inlined.
+struct Frame<'a> {
+    context: &'a Context,
+    stack_words: u32,
+    blocks: Vec<control::OpenBlock>,
+}
+
+struct Compiler<'a> {
+    program: &'a Program,
+    data: Arc<[u8]>,
+    immutables: &'a [Word],
+    profile: &'a Profile,
+    slot_widths: [Option<Width>; SLOTS],
+    weights: FxHashMap<(usize, usize), weight::Weight>,
+
+    emit: Emitter,
+    /// The function's three parameters.
+    state: Value,
+    board: Value,
+    memory: Value,
+    abandon: Block,
+    /// Whether the current block still lacks its last instruction.
+    is_open: bool,
+
+    numbers: numbers::Numbers,
+    frame: Frame<'a>,
+    path: Path,
+    /// Not zero if a guard since the last check has failed.
+    trouble: Limb,
+    /// All ones, or zero in an arm that runs although its condition is false.
+    enabled: Limb,
+    loop_depth: u32,
+
+    stored_slots: u32,
+    fixed_heap: u64,
+    uses_heap_top: bool,
+    /// A bound on what the meter can gain between two checks.
+    total_charges: Usage,
+    operand_space: Option<StackSlot>,
+    pure_calls: FxHashSet<Inst>,
+    kept: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+/// `None` if the strategy is too large, or this machine cannot run compiled code.
+pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile, options: Options) -> Option<Code> {
+    let isa = code::ISA.as_ref()?;
+    let mut signature = Signature::new(isa.default_call_conv());
+    signature.params.resize(3, AbiParam::new(I64));
+    signature.returns.push(AbiParam::new(I64));
+    let mut function = Function::with_name_signature(UserFuncName::default(), signature);
+    let [entry, start, abandon] = [(); 3].map(|()| function.dfg.make_block());
+    [entry, start, abandon].into_iter().for_each(|block| function.layout.append_block(block));
+    function.layout.set_cold(abandon);
+    let [state, board, memory] = [(); 3].map(|()| function.dfg.append_block_param(entry, I64));
+
+    let root = &profile.contexts[0];
+    let mut compiler = Compiler {
+        program,
+        data: program.data[..].into(),
+        immutables,
+        profile,
+        slot_widths: slots::slot_widths(profile),
+        weights: FxHashMap::default(),
+        emit: Emitter { function, block: start },
+        state,
+        board,
+        memory,
+        abandon,
+        is_open: true,
+        numbers: numbers::Numbers::default(),
+        frame: Frame { context: root, stack_words: 0, blocks: Vec::new() },
+        path: Path::new(),
+        trouble: ZERO,
+        enabled: ONES,
+        loop_depth: 0,
+        stored_slots: 0,
+        fixed_heap: 0,
+        uses_heap_top: false,
+        total_charges: Usage::default(),
+        operand_space: None,
+        pure_calls: FxHashSet::default(),
+        kept: Vec::new(),
+    };
+    let results = compiler.inline(root, &[]).ok().filter(|_| !compiler.is_too_large())?;
+    compiler.finish([results[0], results[1]], options.estimate_above);
+    compiler.frame_body(entry, start);
+
+    let Compiler { emit: Emitter { mut function, .. }, slot_widths, kept, pure_calls, .. } = compiler;
+    sweep::sweep(&mut function, &pure_calls);
+    Code::new(isa, function, slot_widths, kept, options.keep_listing)
+}
+
+impl Compiler<'_> {
+    fn is_too_large(&self) -> bool {
+        // Beyond eight times its limit, a count could carry into the next before it is checked.
+        let Usage { compute, cells, .. } = self.total_charges;
+        self.emit.function.dfg.num_insts() > MAX_INSTRUCTIONS
+            || compute > 8 * Usage::MAX_COMPUTE
+            || cells > 8 * Usage::MAX_CELLS
+    }
+
+    /// Checks the last guards, then quotes and returns.
+    fn finish(&mut self, fees: [numbers::Num; 2], estimate_above: u64) {
+        let fees = fees.map(|fee| self.capped_fee(fee));
+        let usage = self.final_usage(estimate_above);
+        self.settle();
+        self.quote(fees);
+        if let Some([_, masks]) = usage {
+            self.emit.store((self.state, std::mem::offset_of!(State, slot_masks) as i32), &[masks]);
+        }
+        self.exit(usage.map_or(Limb::Known(code::LIGHT), |[counts, _]| counts));
+    }
+
+    /// Fills in the first and the last block, which depend on what the body turned out to use.
+    fn frame_body(&mut self, entry: Block, start: Block) {
+        self.save_and_restore_slots(entry);
+        self.emit.block = self.abandon;
+        self.exit(Limb::Known(code::ABANDONED));
+        self.emit.block = entry;
+        if self.uses_heap_top {
+            self.emit.store(self.heap_top(), &[Limb::Known(HEAP_BYTES)]);
+        }
+        self.emit.jump(start, &[]);
+    }
+
+    fn exit(&mut self, status: Limb) {
+        let status = self.emit.value(status);
+        self.emit.cursor().ins().return_(&[status]);
+    }
+}

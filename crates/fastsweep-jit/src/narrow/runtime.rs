@@ -1,0 +1,176 @@
+//! The helpers that compiled code calls.
+//!
+//! Arithmetic ones may be given anything, because guards are checked late, and so never trap or panic.
+#![allow(unsafe_code)]
+
+use fastsweep_sol::ir::{BytesOp, Op, Word};
+
+use crate::memory::{self, MEMORY_BYTES};
+
+/// Two limbs, returned in two registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub(super) struct Pair(u64, u64);
+
+const TOO_WIDE: Pair = Pair(u64::MAX, u64::MAX);
+
+fn join(low: u64, high: u64) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
+}
+
+fn pair(value: u128) -> Pair {
+    Pair(value as u64, (value >> 64) as u64)
+}
+
+/// The quotient and remainder of two limbs by one. `high` is below the divisor, so the quotient is one limb.
+#[inline(always)]
+fn divide_step(low: u64, high: u64, divisor: u64) -> (u64, u64) {
+    assert!(high < divisor);
+    cfg_select! {
+        target_arch = "x86_64" => {
+            let (quotient, remainder);
+            // SAFETY: `div` faults only if the divisor is not above the high limb, which was just ruled out.
+            unsafe {
+                std::arch::asm!("div {}", in(reg) divisor, inout("rax") low => quotient, inout("rdx") high => remainder,
+                    options(pure, nomem, nostack));
+            }
+            (quotient, remainder)
+        }
+        _ => {
+            let quotient = (join(low, high) / u128::from(divisor)) as u64;
+            (quotient, low.wrapping_sub(quotient.wrapping_mul(divisor)))
+        }
+    }
+}
+
+/// Three limbs by one, if the quotient fits two.
+#[inline(always)]
+fn divide_by_limb([low, middle, high]: [u64; 3], divisor: u64) -> Option<(u128, u64)> {
+    if high >= divisor {
+        return None;
+    }
+    let (upper, rest) = if high == 0 && middle < divisor { (0, middle) } else { divide_step(middle, high, divisor) };
+    let (lower, remainder) = divide_step(low, rest, divisor);
+    Some((join(lower, upper), remainder))
+}
+
+/// Like the next, returns all ones if the divisor is zero or the quotient needs more than two limbs.
+pub(super) extern "C" fn divide_two_by_one(low: u64, high: u64, divisor: u64) -> Pair {
+    divide_by_limb([low, high, 0], divisor).map_or(TOO_WIDE, |(quotient, _)| pair(quotient))
+}
+
+pub(super) extern "C" fn divide_three_by_two(
+    low: u64,
+    middle: u64,
+    high: u64,
+    divisor_low: u64,
+    divisor_high: u64,
+) -> Pair {
+    let shift = u64::BITS - divisor_high.leading_zeros();
+    if shift < u64::BITS {
+        // Divide by the divisor's leading 64 bits. Amounts come from doubles, so often that is all of it.
+        let down = |low, high| (join(low, high) >> shift) as u64;
+        let dropped = |limb: u64| limb & ((1 << shift) - 1);
+        let leading = [down(low, middle), down(middle, high), high >> shift];
+        match divide_by_limb(leading, down(divisor_low, divisor_high)) {
+            Some((quotient, _)) if dropped(divisor_low) == 0 => return pair(quotient),
+            Some((quotient, remainder)) if quotient >> 63 == 0 => {
+                // The dropped bits take less than one divisor from the remainder.
+                let left = u128::from(remainder) << shift | u128::from(dropped(low));
+                return pair(
+                    quotient - u128::from(left < u128::from(quotient as u64) * u128::from(dropped(divisor_low))),
+                );
+            }
+            _ => {}
+        }
+    }
+    divide_slowly(low, middle, high, divisor_low, divisor_high)
+}
+
+#[cold]
+extern "C" fn divide_slowly(low: u64, middle: u64, high: u64, divisor_low: u64, divisor_high: u64) -> Pair {
+    let quotient = Word::from_limbs([low, middle, high, 0]).checked_div(Word::from(join(divisor_low, divisor_high)));
+    quotient.and_then(|quotient| quotient.try_into().ok()).map_or(TOO_WIDE, pair)
+}
+
+/// The root in doubles, one step of Newton's method, and a last correction.
+pub(super) extern "C" fn square_root(low: u64, high: u64) -> u64 {
+    let square = join(low, high);
+    if high >> 60 != 0 {
+        return square.isqrt() as u64;
+    }
+    const LIMB: f64 = (1_u128 << 64) as f64;
+    let rough = (high as i64 as f64 * LIMB + (low >> 1) as i64 as f64 * 2.0 + 1.0).sqrt();
+    let start = rough as i64;
+    let error = square as i128 - i128::from(start) * i128::from(start);
+    // The error is below 2^76, and its low bits do not matter.
+    let root = (start + ((error >> 16) as i64 as f64 * (32_768.0 / rough)) as i64) as u64;
+    let squared = |root: u64| u128::from(root) * u128::from(root);
+    let root = if high == 0 { start as u64 } else { root };
+    let root = root + u64::from(squared(root + 1) <= square);
+    let root = root - u64::from(squared(root) > square);
+    root - u64::from(squared(root) > square)
+}
+
+/// Any operation, as the general tier does it. The result replaces the first word. Returns nonzero on a fault.
+pub(super) extern "C" fn evaluate(op: &Op, words: &mut [Word; 3]) -> u64 {
+    op.eval(words).map(|result| words[0] = result).is_err().into()
+}
+
+/// An operation on bytes, with the data that it may read.
+pub(super) struct BytesCall {
+    pub op: BytesOp,
+    pub data: std::sync::Arc<[u8]>,
+}
+
+/// The result replaces the first word. Its guards have been checked, so its addresses are right.
+pub(super) extern "C" fn apply_to_bytes(call: &BytesCall, words: &mut [Word; 3], memory: &mut [u8; MEMORY_BYTES]) {
+    words[0] = memory::apply(call.op, words, memory, &call.data);
+}
+
+pub(super) extern "C" fn clear(memory: &mut [u8; MEMORY_BYTES], start: usize, length: usize) {
+    memory[start..][..length].fill(0);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Limbs of every length, and those next to a power of two.
+    fn limb() -> impl Strategy<Value = u64> {
+        (any::<u64>(), 0..64_u32, 0..6_u8).prop_map(|(bits, shift, kind)| match kind {
+            0 => 0,
+            1 => u64::MAX >> shift,
+            2 => (1 << shift) + bits % 2,
+            3 => bits << shift,
+            _ => bits >> shift,
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 50_000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn division_matches_ruint([a, b, c, d, e] in [limb(), limb(), limb(), limb(), limb()]) {
+            prop_assert_eq!(divide_three_by_two(a, b, c, d, e), divide_slowly(a, b, c, d, e));
+            prop_assert_eq!(divide_two_by_one(a, b, d), divide_slowly(a, b, 0, d, 0));
+        }
+
+        #[test]
+        fn division_is_right_next_to_a_multiple([quotient, d, e] in [limb(), limb(), limb()], below in 0..2_u8) {
+            let dividend = (Word::from(quotient) * Word::from(join(d, e))).saturating_sub(Word::from(below));
+            let [a, b, c, _] = dividend.into_limbs();
+            prop_assert_eq!(divide_three_by_two(a, b, c, d, e), divide_slowly(a, b, c, d, e));
+        }
+
+        #[test]
+        fn square_root_rounds_down([low, high] in [limb(), limb()], offset in -1..=1_i128) {
+            for square in [join(low, high), u128::from(low).pow(2).saturating_add_signed(offset)] {
+                prop_assert_eq!(u128::from(square_root(square as u64, (square >> 64) as u64)), square.isqrt());
+            }
+        }
+    }
+}

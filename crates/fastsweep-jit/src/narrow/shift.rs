@@ -1,0 +1,106 @@
+//! Shifts of numbers, by known and by computed amounts.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::Compiler;
+use super::limbs::{Limb, Limbs, ZERO};
+use super::numbers::Num;
+use super::range::{LIMB_BITS, Range};
+
+/// Any longer shift of a word gives the same result.
+const LONGEST: u32 = 256;
+
+fn capped(amount: &BigInt) -> u32 {
+    amount.to_u32().map_or(LONGEST, |amount| amount.min(LONGEST))
+}
+
+impl Compiler<'_> {
+    pub(super) fn shift_left(&mut self, num: Num, amount: Num) -> Option<Num> {
+        let range = self.range(num).corners(self.range(amount), |value, amount| value << capped(amount));
+        if let Some(bits) = self.numbers.known(amount).map(capped) {
+            return Some(self.wrapped(range, |this, count| {
+                // A shift to the left is one to the right, of a number with more zeros below it.
+                let whole = bits.div_ceil(LIMB_BITS);
+                let padded: Limbs =
+                    std::iter::repeat_n(ZERO, whole as usize).chain(this.limbs(num, count + 1)).collect();
+                (0..count)
+                    .map(|index| this.emit.funnel(padded[index], padded[index + 1], whole * LIMB_BITS - bits))
+                    .collect()
+            }));
+        }
+        (self.range(amount).limbs() == 1).then(|| {
+            self.wrapped(range, |this, count| {
+                let mut limbs = this.limbs(num, count);
+                limbs.reverse();
+                let mut shifted = this.shift_towards_start(limbs, ZERO, amount, true);
+                shifted.reverse();
+                shifted
+            })
+        })
+    }
+
+    /// Rounds down, whatever the sign.
+    pub(super) fn shift_right(&mut self, num: Num, amount: Num) -> Option<Num> {
+        if let Some(bits) = self.numbers.known(amount).map(capped) {
+            return Some(self.shift_right_by(num, bits));
+        }
+        let range = self.range(num).corners(self.range(amount), |value, amount| value >> capped(amount));
+        (self.range(amount).limbs() == 1).then(|| {
+            self.exact(range, |this, _| {
+                let mut limbs = this.limbs(num, this.range(num).limbs() + 1);
+                let fill = limbs.pop().expect("there is one limb more");
+                this.shift_towards_start(limbs, fill, amount, false)
+            })
+        })
+    }
+
+    pub(super) fn shift_right_by(&mut self, num: Num, bits: u32) -> Num {
+        let own = self.range(num).width();
+        self.exact(Range::new(&self.range(num).lo >> bits, &self.range(num).hi >> bits), |this, count| {
+            let (first, bits) = ((bits / LIMB_BITS) as usize, bits % LIMB_BITS);
+            let limbs = this.limbs(num, first + count + 1);
+            let shifted = |index: usize| match index + 1 < own.limbs() {
+                true => this.emit.funnel(limbs[index], limbs[index + 1], bits),
+                false => this.emit.shr(limbs[index], bits, own.signed),
+            };
+            (first..first + count).map(shifted).collect()
+        })
+    }
+
+    /// Moves bits towards the first limb, by whole limbs through selects and then by the rest. For a shift to the
+    /// left the limbs come highest first.
+    fn shift_towards_start(&mut self, mut limbs: Limbs, fill: Limb, amount: Num, left: bool) -> Limbs {
+        let (most, amount) = (capped(&self.range(amount).hi), self.limb(amount));
+        let emit = &mut self.emit;
+        let moved = |limbs: &Limbs, by: usize| {
+            (0..limbs.len()).map(|index| *limbs.get(index + by).unwrap_or(&fill)).collect::<Limbs>()
+        };
+        for by in [1, 2].into_iter().filter(|by| by * LIMB_BITS <= most) {
+            let bit = emit.and(amount, Limb::Known((by * LIMB_BITS).into()));
+            let is_set = emit.is_nonzero(bit);
+            limbs = emit.select_all(is_set, &moved(&limbs, by as usize), &limbs);
+        }
+        if most == LONGEST {
+            let is_all = emit.compare(IntCC::UnsignedGreaterThanOrEqual, &[amount], &[Limb::Known(LONGEST.into())]);
+            limbs = emit.select_all(is_all, &moved(&limbs, limbs.len()), &limbs);
+        }
+        // Shifts take their amount modulo 64, so the neighbour goes in two steps: by one, then by 63 less the amount.
+        let rest = emit.xor(amount, Limb::Known(63));
+        let mut shift = |limb, amount, left| match limb {
+            ZERO => ZERO,
+            _ => emit.binary(limb, amount, |at, a, b| if left { at.ins().ishl(a, b) } else { at.ins().ushr(a, b) }),
+        };
+        let halves: Vec<_> = limbs
+            .iter()
+            .zip(moved(&limbs, 1))
+            .map(|(&own, neighbour)| {
+                let started = shift(neighbour, Limb::Known(1), !left);
+                (shift(own, amount, left), shift(started, rest, !left))
+            })
+            .collect();
+        halves.into_iter().map(|(own, neighbour)| emit.or(own, neighbour)).collect()
+    }
+}

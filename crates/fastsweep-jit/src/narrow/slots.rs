@@ -1,0 +1,157 @@
+//! The 32 slots in compiled code.
+//!
+//! Each slot has a width that holds before and after every call, so loads need no guard. Stores go straight to the
+//! slots. The slots that may be stored to are saved on entry, and put back if the call is abandoned.
+
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder};
+use fastsweep_sol::ir::{CELL, SLOTS};
+use num_traits::ToPrimitive;
+
+use super::code::State;
+use super::limbs::{Address, Limb, Limbs, ONES};
+use super::numbers::Num;
+use super::range::{WORD_LIMBS, Width};
+use super::{Compiler, Dead};
+use crate::gas::{self, Usage};
+use crate::profile::{Counts, Profile};
+
+fn members(mask: u32) -> impl Iterator<Item = usize> {
+    (0..SLOTS).filter(move |slot| mask >> slot & 1 == 1)
+}
+
+/// The width of each slot that was seen in use. Slots that one computed index reaches share theirs.
+pub(super) fn slot_widths(profile: &Profile) -> [Option<Width>; SLOTS] {
+    let mut groups: Vec<u32> = Vec::new();
+    for counts in
+        profile.contexts.iter().flat_map(|context| &context.probes).filter(|counts| counts.slots.count_ones() > 1)
+    {
+        let joined =
+            groups.extract_if(.., |group| *group & counts.slots != 0).fold(counts.slots, |all, group| all | group);
+        groups.push(joined);
+    }
+    std::array::from_fn(|slot| {
+        let group = groups.iter().copied().find(|group| group >> slot & 1 == 1).unwrap_or(1 << slot);
+        Width::allowing(members(group).map(|slot| profile.slots[slot]).reduce(|a, b| a.union(b))?)
+    })
+}
+
+/// The limbs that a store changes: above an unsigned width they stay zero.
+fn stored_limbs(width: Width) -> usize {
+    if width.signed { WORD_LIMBS } else { width.limbs() }
+}
+
+/// The slots that one access may reach.
+struct Target {
+    address: Address,
+    width: Width,
+    mask: u32,
+    /// The slot, if it is known.
+    slot: Option<usize>,
+}
+
+impl Compiler<'_> {
+    fn slot_address(&self, slot: usize) -> Address {
+        (self.state, (std::mem::offset_of!(State, slots) + slot * CELL as usize) as i32)
+    }
+
+    fn target(&mut self, index: Num, counts: Counts, writes: bool) -> Result<Target, Dead> {
+        let compute = if writes { gas::STORE_SLOT } else { gas::LOAD_SLOT };
+        let usage = |mask| Usage { touched: mask, written: if writes { mask } else { 0 }, ..Usage::default() };
+        self.charge(Usage { compute, ..Usage::default() });
+        if let Some(known) = self.numbers.known(index) {
+            let slot = known.to_usize().filter(|&slot| slot < SLOTS).ok_or(Dead)?;
+            self.charge(usage(1 << slot));
+            return Ok(Target {
+                address: self.slot_address(slot),
+                width: self.slot_widths[slot].ok_or(Dead)?,
+                mask: 1 << slot,
+                slot: Some(slot),
+            });
+        }
+        let width = members(counts.slots).next().and_then(|slot| self.slot_widths[slot]).ok_or(Dead)?;
+        let range = self.range(index).clone();
+        let possible = members(u32::MAX).filter(|&slot| range.lo <= slot.into() && range.hi >= slot.into());
+        let possible = possible.fold(0, |mask, slot| mask | 1 << slot);
+
+        let index = self.limb(index);
+        let index = self.emit.and(index, Limb::Known(SLOTS as u64 - 1));
+        let bit = self.emit.binary(Limb::Known(1), index, |at, one, index| at.ins().ishl(one, index));
+        let unseen = self.emit.and(bit, Limb::Known((possible & !counts.slots).into()));
+        self.guard(unseen);
+        let marks = self.emit.mul(bit, Limb::Known(usage(1).pack()[1]));
+        self.mark_slots(marks, usage(possible & counts.slots));
+
+        let offset = self.emit.mul(index, Limb::Known(CELL));
+        let pointer = self.emit.add(Limb::Computed(self.state), offset);
+        let address = (self.emit.value(pointer), self.slot_address(0).1);
+        Ok(Target { address, width, mask: possible & counts.slots, slot: None })
+    }
+
+    fn read_slot(&mut self, target: &Target) -> Num {
+        let num = target.slot.and_then(|slot| self.path.slots[slot]);
+        let num = num
+            .unwrap_or_else(|| self.exact(target.width.range(), |this, count| this.emit.load(target.address, count)));
+        target.slot.into_iter().for_each(|slot| self.path.slots[slot] = Some(num));
+        num
+    }
+
+    pub(super) fn load_slot(&mut self, index: Num, counts: Counts) -> Result<Num, Dead> {
+        let target = self.target(index, counts, false)?;
+        Ok(self.read_slot(&target))
+    }
+
+    pub(super) fn store_slot(&mut self, index: Num, value: Num, counts: Counts) -> Result<(), Dead> {
+        let target = self.target(index, counts, true)?;
+        let (value, old, zero) =
+            (self.confine_word(value, target.width), self.read_slot(&target), self.numbers.constant(0));
+        let was_empty = self.equal(old, zero);
+        if counts.met_empty {
+            let stays_empty = self.equal(value, zero);
+            let (was_empty, stays_empty) = (self.limb(was_empty), self.limb(stays_empty));
+            let is_filled = self.emit.xor(stays_empty, Limb::Known(1));
+            let fills = self.emit.and(was_empty, is_filled);
+            let packed = self.emit.shl(fills, Usage::FILLS_SHIFT);
+            self.charge_computed(packed, Usage { fills: (fills != super::limbs::ZERO).into(), ..Usage::default() });
+        } else {
+            self.guard_truth(was_empty, false);
+        }
+
+        if target.slot.is_none() {
+            // A wrong index would reach a slot that was not saved.
+            self.settle();
+        }
+        let limbs = self.limbs(value, stored_limbs(target.width));
+        self.store_if_enabled(target.address, limbs);
+        self.stored_slots |= target.mask;
+        members(target.mask).for_each(|slot| self.path.slots[slot] = target.slot.map(|_| value));
+        Ok(())
+    }
+
+    /// In an arm that runs whatever its condition, a store must leave things as they are if the condition is false.
+    pub(super) fn store_if_enabled(&mut self, address: Address, mut limbs: Limbs) {
+        if self.enabled != ONES {
+            let (old, is_enabled) = (self.emit.load(address, limbs.len()), self.emit.is_nonzero(self.enabled));
+            limbs = self.emit.select_all(is_enabled, &limbs, &old);
+        }
+        self.emit.store(address, &limbs);
+    }
+
+    /// Once the body is compiled: saves the slots that it stores to in `entry`, and restores them in `abandon`.
+    pub(super) fn save_and_restore_slots(&mut self, entry: Block) {
+        let space = self.stack_space(self.stored_slots.count_ones() * CELL as u32);
+        for block in [entry, self.abandon] {
+            self.emit.block = block;
+            let saved = self.emit.cursor().ins().stack_addr(I64, space, 0);
+            let mut offset = 0;
+            for slot in members(self.stored_slots) {
+                let count = self.slot_widths[slot].map_or(WORD_LIMBS, stored_limbs);
+                let (live, copy) = (self.slot_address(slot), (saved, offset));
+                let (from, to) = if block == entry { (live, copy) } else { (copy, live) };
+                let limbs = self.emit.load(from, count);
+                self.emit.store(to, &limbs);
+                offset += 8 * count as i32;
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What the general tier has seen: how wide each value was, and which way each branch went.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Stmt, Word};
+use fastsweep_sol::{FileId, Span};
+use rustc_hash::FxHashMap;
+
+/// A bound on the variables of all calling contexts together, and so on what the narrow tier inlines.
+const MAX_PROFILED_VARS: usize = 400_000;
+
+/// The widest of some words, read as signed so that a small negative number in a `uint256` counts as small.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Seen {
+    /// Without the sign. `None` until a word is noted.
+    pub bits: Option<u8>,
+    pub negative: bool,
+}
+
+impl Seen {
+    #[inline]
+    pub fn of(word: Word) -> Self {
+        let negative = word.bit(255);
+        Self { bits: Some(if negative { !word } else { word }.bit_len() as u8), negative }
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { bits: self.bits.max(other.bits), negative: self.negative | other.negative }
+    }
+
+    /// Returns whether the word was news.
+    #[inline]
+    pub fn note(&mut self, word: Word) -> bool {
+        let before = *self;
+        *self = self.union(Self::of(word));
+        *self != before
+    }
+}
+
+/// What one [`Probe`] has counted.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    /// For a branch, how often it went `[yes, no]`.
+    pub taken: [u32; 2],
+    /// For a loop, the most times that it began its body in one run.
+    pub most_rounds: u32,
+    /// For a slot access, a bit for each slot that it reached.
+    pub slots: u32,
+    /// For a store, whether it met an empty slot.
+    pub met_empty: bool,
+    /// For a call, the context of the callee.
+    pub callee: Option<u32>,
+}
+
+/// One function, as reached through one chain of calls. `wmul` has a context for each of its uses.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub function: FunctionId,
+    pub vars: Vec<Seen>,
+    pub probes: Vec<Counts>,
+}
+
+impl Context {
+    pub fn counts(&self, probe: Probe) -> Counts {
+        self.probes[probe.0 as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// The first is that of `afterSwap`'s entry.
+    pub(crate) contexts: Vec<Context>,
+    pub(crate) slots: [Seen; SLOTS],
+    pub(crate) classes: Vec<Seen>,
+    /// The fewest bits that each argument had.
+    pub(crate) least_input_bits: [u8; ARGUMENTS],
+    pub(crate) inputs: [Seen; ARGUMENTS],
+    pub(crate) calls: u64,
+    /// Grows whenever something is seen that compiled code may not allow for.
+    pub(crate) news: u64,
+    profiled_vars: usize,
+}
+
+impl Profile {
+    pub fn new(program: &Program) -> Self {
+        let mut profile = Self {
+            contexts: Vec::new(),
+            slots: Default::default(),
+            classes: vec![Seen::default(); program.classes as usize],
+            least_input_bits: [u8::MAX; ARGUMENTS],
+            inputs: Default::default(),
+            calls: 0,
+            news: 0,
+            profiled_vars: 0,
+        };
+        profile.add_context(program, Entry::AfterSwap.function());
+        profile
+    }
+
+    fn add_context(&mut self, program: &Program, id: FunctionId) -> u32 {
+        let function = program.function(id);
+        self.profiled_vars += function.vars as usize + 1;
+        self.contexts.push(Context {
+            function: id,
+            vars: vec![Seen::default(); function.vars as usize],
+            probes: vec![Counts::default(); function.probes as usize],
+        });
+        self.contexts.len() as u32 - 1
+    }
+
+    /// Changes a probe's counts. `change` returns whether that was news.
+    #[inline]
+    pub(crate) fn count(&mut self, context: u32, probe: Probe, change: impl FnOnce(&mut Counts) -> bool) {
+        self.news += u64::from(change(&mut self.contexts[context as usize].probes[probe.0 as usize]));
+    }
+
+    /// The context of a call, unless the profile is full.
+    pub(crate) fn enter(&mut self, program: &Program, caller: u32, probe: Probe, callee: FunctionId) -> Option<u32> {
+        let known = self.contexts[caller as usize].counts(probe).callee;
+        if known.is_some() || self.profiled_vars > MAX_PROFILED_VARS {
+            return known;
+        }
+        let context = self.add_context(program, callee);
+        self.count(caller, probe, |counts| counts.callee.replace(context).is_none());
+        Some(context)
+    }
+
+    pub(crate) fn note_inputs(&mut self, inputs: &[Word]) {
+        self.calls += 1;
+        for ((seen, least), &word) in self.inputs.iter_mut().zip(&mut self.least_input_bits).zip(inputs) {
+            let bits = word.bit_len() as u8;
+            self.news += u64::from(seen.note(word) | (bits < *least));
+            *least = bits.min(*least);
+        }
+    }
+
+    /// For each condition in the user's file that `afterSwap` can reach, whether it was ever `[true, false]`.
+    pub fn branches(&self, program: &Program) -> BTreeMap<Span, [bool; 2]> {
+        let mut branches = BTreeMap::<Span, [bool; 2]>::new();
+        let mut reachable = vec![Entry::AfterSwap.function()];
+        let mut next = 0;
+        while let Some(&id) = reachable.get(next) {
+            next += 1;
+            let contexts: Vec<_> = self.contexts.iter().filter(|context| context.function == id).collect();
+            Stmt::walk(&program.function(id).body, &mut |stmt| match *stmt {
+                Stmt::Call { function, .. } if !reachable.contains(&function) => reachable.push(function),
+                Stmt::If { probe, written: Some(span), .. } if span.file == FileId::Strategy => {
+                    for (arm, went) in branches.entry(span).or_default().iter_mut().enumerate() {
+                        *went |= contexts.iter().any(|context| context.counts(probe).taken[arm] > 0);
+                    }
+                }
+                _ => {}
+            });
+        }
+        branches
+    }
+}
+
+/// Profiles by the shape of their programs, so that a study's candidates learn from one another.
+#[derive(Default)]
+pub struct Profiles(Mutex<FxHashMap<Vec<u32>, Arc<Mutex<Profile>>>>);
+
+impl Profiles {
+    pub(crate) fn for_program(&self, program: &Program) -> Arc<Mutex<Profile>> {
+        let mut shape = vec![program.classes];
+        for function in &program.functions {
+            shape.extend([u32::MAX, function.vars, function.probes]);
+            Stmt::walk(&function.body, &mut |stmt| {
+                if let Stmt::Call { function, probe, .. } = stmt {
+                    shape.extend([function.0, probe.0]);
+                }
+            });
+        }
+        let mut profiles = self.0.lock().expect("no thread panics with the profiles");
+        profiles.entry(shape).or_insert_with(|| Arc::new(Mutex::new(Profile::new(program)))).clone()
+    }
+}

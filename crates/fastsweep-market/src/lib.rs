@@ -1,0 +1,28 @@
+//! The AMM fee challenge's market, to the last bit.
+//!
+//! A seed's prices and orders (its [`Tape`]) do not depend on the strategy. [`Markets`] plays tapes in up to
+//! [`LANES`] simulations at once, and asks [`Strategies`] for new fees after each trade. Nothing here knows Solidity.
+//!
+//! Every formula is IEEE double arithmetic in the official engine's order. Rearranging one changes scores.
+
+mod config;
+mod draws;
+mod feed;
+mod markets;
+mod tape;
+mod trading;
+mod wad;
+
+pub use config::{InvalidConfig, MarketConfig};
+pub use draws::Draws;
+pub use fearless_simd::Level as SimdLevel;
+pub use feed::{Feed, SeedLanes, SharedSeed};
+pub use markets::{Board, Detail, Markets, Outcome, Strategies, lanes_of};
+pub use tape::Tape;
+pub use wad::{Fees, MAX_FEE, Trade, WAD, real, wad};
+
+/// How many simulations one [`Markets`] advances together.
+pub const LANES: usize = 16;
+
+/// One number for each simulation of a [`Markets`].
+pub type PerLane = [f64; LANES];

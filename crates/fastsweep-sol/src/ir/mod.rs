@@ -1,0 +1,352 @@
+//! A small structured language of 256-bit words, which is all that the back ends see of Solidity.
+//!
+//! A word always holds its value in canonical form: unsigned types are zero-extended and signed ones sign-extended,
+//! so widening is free. Operations carry the type that they are checked against. A `bytesN` is held like a `uint(8N)`.
+
+mod eval;
+mod print;
+mod tail;
+
+use alloy_primitives::{Address, address, keccak256};
+use smallvec::SmallVec;
+
+use crate::Span;
+pub(crate) use tail::drop_tail_breaks;
+
+pub type Word = ruint::aliases::U256;
+
+/// The size of a memory cell. Structs and arrays take one for each member, as on the EVM.
+pub const CELL: u64 = 32;
+
+pub const SLOTS: usize = 32;
+
+pub type Slots = [Word; SLOTS];
+
+/// The most words of arguments that an entry has.
+pub const ARGUMENTS: usize = 6;
+
+/// Who calls the strategy, and where its code is put after deployment.
+pub const CALLER: Address = address!("2000000000000000000000000000000000000002");
+pub const CONTRACT: Address = address!("1000000000000000000000000000000000000001");
+
+/// An integer type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Int {
+    pub bits: u16,
+    pub signed: bool,
+}
+
+/// An operation on words that touches nothing else. `Some(int)` means that it fails outside that type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Copy,
+    Add(Option<Int>),
+    Sub(Option<Int>),
+    Mul(Option<Int>),
+    Pow(Option<Int>),
+    /// Rounds towards zero. Fails on zero, and if `checked` when the lowest signed value is divided by minus one.
+    Div {
+        int: Int,
+        checked: bool,
+    },
+    /// Takes the sign of the dividend. Fails on zero.
+    Rem {
+        signed: bool,
+    },
+    AddMod,
+    MulMod,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr {
+        signed: bool,
+    },
+    /// Keeps the type's low bits, and extends them.
+    Wrap(Int),
+    Less {
+        signed: bool,
+    },
+    Equal,
+    /// Of a `bool`.
+    Not,
+    /// Rounded down.
+    Sqrt,
+    BitLength,
+}
+
+/// Why an [`Op`] has no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fault {
+    Overflow,
+    Underflow,
+    DivisionByZero,
+}
+
+/// An operation on raw bytes. Words in them are big-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BytesOp {
+    /// `(address)`: that many bytes, as a number.
+    Get(u8),
+    /// `(address, word)`: writes that many of the word's low bytes.
+    Put(u8),
+    /// `(to, from, length)`
+    Copy,
+    /// `(to, offset, length)`, from [`Program::data`].
+    CopyData,
+    /// `(offset)`: a byte of [`Program::data`].
+    DataByte,
+    /// `(address, length)`
+    Keccak,
+}
+
+/// A function's variable. Each is written before it is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Var(Var),
+    Const(Word),
+}
+
+pub type Operands = SmallVec<[Operand; 2]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+/// Numbers the statements of a function that a profile counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Probe(pub u32);
+
+/// A kind of memory cell, such as one field of one struct. A cell is only ever accessed under one class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Class(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stmt {
+    /// Adds to the upper bound on the call's gas. Slot accesses and memory growth are charged by the back end.
+    Gas(Operand),
+    /// Memory that the EVM would allocate here, in bytes, though this program has no use for it.
+    Grow(Operand),
+    Compute {
+        dst: Var,
+        op: Op,
+        args: Operands,
+        span: Span,
+    },
+    /// A word of the call's arguments, or past them one of [`Entry::surroundings`].
+    Input {
+        dst: Var,
+        index: usize,
+    },
+    /// The index is below [`SLOTS`].
+    LoadSlot {
+        dst: Var,
+        index: Operand,
+        probe: Probe,
+    },
+    StoreSlot {
+        index: Operand,
+        value: Operand,
+        probe: Probe,
+    },
+    LoadImmutable {
+        dst: Var,
+        index: usize,
+    },
+    StoreImmutable {
+        index: usize,
+        value: Operand,
+    },
+    /// `bytes` is a multiple of [`CELL`]. Without `zeroed`, each cell is stored to before it is loaded.
+    Alloc {
+        dst: Var,
+        bytes: Operand,
+        zeroed: bool,
+    },
+    /// The cell at `base + CELL * index`.
+    Load {
+        dst: Var,
+        class: Class,
+        base: Operand,
+        index: Operand,
+    },
+    Store {
+        class: Class,
+        base: Operand,
+        index: Operand,
+        value: Operand,
+    },
+    Bytes {
+        dst: Var,
+        op: BytesOp,
+        args: Operands,
+    },
+    Call {
+        function: FunctionId,
+        args: Vec<Operand>,
+        results: Vec<Var>,
+        probe: Probe,
+        span: Span,
+    },
+    /// `written` is the condition, if the user wrote this branch.
+    If {
+        condition: Operand,
+        yes: Vec<Stmt>,
+        no: Vec<Stmt>,
+        probe: Probe,
+        written: Option<Span>,
+    },
+    /// Repeats until a `Break` leaves it. Only the `carried` variables pass a new value from round to round.
+    Loop {
+        body: Vec<Stmt>,
+        carried: Vec<Var>,
+        probe: Probe,
+        span: Span,
+    },
+    Block {
+        label: Label,
+        body: Vec<Stmt>,
+    },
+    /// Goes to the end of the enclosing block with this label.
+    Break(Label),
+    Revert {
+        cause: String,
+        span: Span,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Function {
+    pub name: String,
+    /// The first variables are the parameters, and the next ones the results.
+    pub params: u32,
+    pub results: u32,
+    pub vars: u32,
+    pub probes: u32,
+    /// The most words that a call of this function can keep on the EVM's stack.
+    pub stack_words: u32,
+    pub body: Vec<Stmt>,
+}
+
+/// Where the outside enters a program. Each is a function without parameters, which reads `Stmt::Input`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Entry {
+    Constructor,
+    /// Returns the address of a cell with the length, which the bytes follow.
+    GetName,
+    AfterInitialize,
+    AfterSwap,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    /// The entries come first, in their order.
+    pub functions: Vec<Function>,
+    /// The bytes of all string and hex literals.
+    pub data: Vec<u8>,
+    pub classes: u32,
+    pub immutables: usize,
+}
+
+impl Entry {
+    pub fn function(self) -> FunctionId {
+        FunctionId(self as u32)
+    }
+
+    /// Its name in Solidity.
+    pub fn name(self) -> &'static str {
+        ["constructor", "getName", "afterInitialize", "afterSwap"][self as usize]
+    }
+
+    /// What the official engine gives it.
+    pub const fn gas_limit(self) -> u64 {
+        [10_000_000, 50_000, 250_000, 250_000][self as usize]
+    }
+
+    /// The first four bytes of its calldata.
+    pub fn selector(self) -> [u8; 4] {
+        [0, 0x17d7_de7c, 0x837a_ef47, 0xc2ba_bb57_u32][self as usize].to_be_bytes()
+    }
+
+    /// The strategy's own address: the constructor runs at the caller's first `CREATE` address.
+    pub fn address(self) -> Address {
+        match self {
+            Self::Constructor => Address::from_word(keccak256([&[0xd6, 0x94], &CALLER[..], &[0x80]].concat())),
+            _ => CONTRACT,
+        }
+    }
+
+    /// `msg.sig` and `address(this)`.
+    pub fn surroundings(self) -> [Word; 2] {
+        [Word::from_be_slice(&self.selector()), Word::from_be_slice(&self.address()[..])]
+    }
+}
+
+impl Program {
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+}
+
+impl Function {
+    pub fn result_vars(&self) -> impl Iterator<Item = Var> + use<> {
+        (self.params..self.params + self.results).map(Var)
+    }
+}
+
+impl Stmt {
+    /// Calls `visit` on each of `body` and on everything nested in it.
+    pub fn walk<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+        for stmt in body {
+            visit(stmt);
+            match stmt {
+                Self::If { yes, no, .. } => {
+                    crate::with_stack(|| [yes, no].iter().for_each(|arm| Self::walk(arm, visit)))
+                }
+                Self::Loop { body, .. } | Self::Block { body, .. } => crate::with_stack(|| Self::walk(body, visit)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The variables that this statement itself writes.
+    pub fn written_vars(&self) -> &[Var] {
+        match self {
+            Self::Compute { dst, .. }
+            | Self::Input { dst, .. }
+            | Self::LoadSlot { dst, .. }
+            | Self::LoadImmutable { dst, .. }
+            | Self::Alloc { dst, .. }
+            | Self::Load { dst, .. }
+            | Self::Bytes { dst, .. } => std::slice::from_ref(dst),
+            Self::Call { results, .. } => results,
+            _ => &[],
+        }
+    }
+}
+
+impl From<Var> for Operand {
+    fn from(var: Var) -> Self {
+        Self::Var(var)
+    }
+}
+
+impl From<u64> for Operand {
+    fn from(value: u64) -> Self {
+        Self::Const(Word::from(value))
+    }
+}
+
+impl Operand {
+    pub fn constant(self) -> Option<Word> {
+        match self {
+            Self::Const(word) => Some(word),
+            Self::Var(_) => None,
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Solidity in, typed IR out.
+//!
+//! [`compile`] turns an entrant's [`Source`] into an [`ir::Program`], or refuses it with [`Diagnostic`]s. It never
+//! guesses. [`check_rules`] gives the official validator's verdict on the text, and [`Tunables`] finds and replaces
+//! the numbers that a study may vary.
+
+mod ast;
+mod diagnostic;
+pub mod ir;
+mod literal;
+mod lower;
+mod parse;
+mod rules;
+mod source;
+mod symbols;
+mod tunable;
+mod types;
+
+pub use diagnostic::{Diagnostic, nearest};
+pub use parse::MAX_SOURCE_BYTES;
+pub use rules::{check_rules, has_license};
+pub use source::{BASE_FILES, FileId, Position, Source, Span};
+pub use tunable::{Assignment, Number, Tunable, Tunables};
+
+/// Compiles what the market can reach: the constructor, the three callbacks and all that they call.
+pub fn compile(source: &Source) -> Result<ir::Program, Vec<Diagnostic>> {
+    let unit = parse::parse(source.text(), FileId::Strategy)?;
+    let symbols = symbols::Symbols::new(source.text(), &unit).map_err(|error| vec![error])?;
+    lower::lower(&symbols)
+}
+
+/// Runs `work` on a new stack if this one is nearly full, so that no nesting within the limits overflows it.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, work)
+}

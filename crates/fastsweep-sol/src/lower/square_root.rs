@@ -1,0 +1,102 @@
+//! A shortcut through the Babylonian square root, which the base contract and many entrants write the same way:
+//!
+//! ```solidity
+//! while (estimate < root) { root = estimate; estimate = (x / estimate + estimate) / 2; }
+//! ```
+//!
+//! From any estimate that is not below the true root it ends at that root, after some 60 divisions.
+
+use solang_parser::pt::{Expression, Statement};
+
+use super::Lowerer;
+use crate::Span;
+use crate::diagnostic::Result;
+use crate::ir::{Int, Op, Operand, Var};
+use crate::types::Type;
+
+/// The estimate halves until it is near the root. From there the error squares, which takes fewer rounds than this.
+const CLOSING_ROUNDS: u64 = 10;
+
+struct Babylonian {
+    x: Var,
+    root: Var,
+    estimate: Var,
+}
+
+impl Lowerer<'_> {
+    /// If this loop is the Babylonian one, emits code that leaves it nothing to do in all ordinary cases.
+    pub(super) fn shortcut_square_root(
+        &mut self,
+        test: &Expression,
+        body: &Statement,
+        round_gas: u64,
+        span: Span,
+    ) -> Result<()> {
+        let Some(Babylonian { x, root, estimate }) = self.babylonian(test, body) else { return Ok(()) };
+        let op = |this: &mut Self, op, args: &[Operand]| this.uncharged(op, args, span);
+        let less = Op::Less { signed: false };
+        let (x, start) = (Operand::from(x), Operand::from(estimate));
+
+        let exact = op(self, Op::Sqrt, &[x]);
+        let above_exact = op(self, Op::Add(None), &[start, 1.into()]);
+        let runs = op(self, less, &[start, root.into()]);
+        let never_divides_by_zero = op(self, less, &[0.into(), exact]);
+        let never_overflows = op(self, less, &[start, Operand::Const(Int::I256.highest())]);
+        let from_above = op(self, less, &[exact, above_exact]);
+        let applies = [never_divides_by_zero, never_overflows, from_above]
+            .into_iter()
+            .fold(runs, |all, one| op(self, Op::And, &[all, one]));
+        self.when(applies, |this| {
+            let (start_bits, exact_bits) = (op(this, Op::BitLength, &[start]), op(this, Op::BitLength, &[exact]));
+            let longest = this.offset(start_bits, CLOSING_ROUNDS, span);
+            let rounds = op(this, Op::Sub(Some(Int::U256)), &[longest, exact_bits]);
+            this.charge_each(rounds, round_gas, span);
+
+            // The last estimate is one above the root just when x + 1 is a square.
+            let two_more = this.offset(exact, 2, span);
+            let below_square = op(this, Op::Mul(None), &[exact, two_more]);
+            let overshoots = op(this, Op::Equal, &[x, below_square]);
+            let last = this.offset(exact, overshoots, span);
+            this.assign(root, exact, span);
+            this.assign(estimate, last, span);
+            Ok(())
+        })
+    }
+
+    fn babylonian(&self, test: &Expression, body: &Statement) -> Option<Babylonian> {
+        use Expression as E;
+        let local = |expression: &Expression| match expression.strip_parentheses() {
+            E::Variable(name) => {
+                let local = self.context.locals.iter().rev().find(|local| local.name == name.name)?;
+                (local.ty == Some(Type::UINT)).then_some(local.var)
+            }
+            _ => None,
+        };
+        let is_literal =
+            |expression: &E, digit| matches!(expression, E::NumberLiteral(_, n, e, None) if n == digit && e.is_empty());
+
+        let (E::Less(_, estimate, root) | E::More(_, root, estimate)) = test.strip_parentheses() else { return None };
+        let (estimate, root) = (local(estimate)?, local(root)?);
+        let Statement::Block { statements, .. } = body else { return None };
+        let [Statement::Expression(_, E::Assign(_, kept, last)), Statement::Expression(_, E::Assign(_, updated, next))] =
+            &statements[..]
+        else {
+            return None;
+        };
+        let sum = match next.strip_parentheses() {
+            E::Divide(_, sum, two) if is_literal(two, "2") => sum,
+            E::ShiftRight(_, sum, one) if is_literal(one, "1") => sum,
+            _ => return None,
+        };
+        let E::Add(_, a, b) = sum.strip_parentheses() else { return None };
+        let ((E::Divide(_, x, divisor), addend) | (addend, E::Divide(_, x, divisor))) =
+            (a.strip_parentheses(), b.strip_parentheses())
+        else {
+            return None;
+        };
+        let x = local(x)?;
+        let matches = local(kept) == Some(root)
+            && [&**last, updated, divisor, addend].into_iter().all(|part| local(part) == Some(estimate));
+        (matches && x != root && x != estimate && root != estimate).then_some(Babylonian { x, root, estimate })
+    }
+}

@@ -1,0 +1,160 @@
+//! Calls that went wrong, in words.
+
+use std::fmt;
+
+use fastsweep_evm::Ending;
+use fastsweep_jit::{Answer, Stop, StopKind};
+use fastsweep_market::MAX_FEE;
+use fastsweep_sol::ir::{Entry, Word};
+use fastsweep_sol::{Diagnostic, Source, Span};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+const GAS_TO_FILL_A_SLOT: u64 = 22_100;
+
+/// A number with commas between its thousands.
+pub fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// One call that gave no fees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub callback: String,
+    /// `None` for the calls before the first trade, which are the same on every seed.
+    pub seed: Option<u64>,
+    pub step: Option<u32>,
+    /// The line in the strategy, where the engine knows it.
+    pub line: Option<usize>,
+    pub cause: String,
+    #[serde(skip)]
+    span: Option<Span>,
+}
+
+impl Failure {
+    pub(crate) fn new(entry: Entry, when: Option<(u64, u32)>, cause: String) -> Self {
+        let (seed, step) = when.unzip();
+        Self { callback: entry.name().to_owned(), seed, step, line: None, cause, span: None }
+    }
+
+    pub(crate) fn native(source: &Source, entry: Entry, when: Option<(u64, u32)>, answer: &Answer) -> Self {
+        let span = match answer {
+            Answer::OverCap { span, .. } | Answer::Stopped(Stop { span, .. }) => *span,
+            _ => None,
+        };
+        Self {
+            span,
+            line: span.map(|span| source.position(span).line),
+            ..Self::new(entry, when, describe(entry, answer))
+        }
+    }
+
+    pub(crate) fn on_evm(entry: Entry, when: Option<(u64, u32)>, ending: &Ending) -> Self {
+        Self::new(entry, when, describe_ending(ending))
+    }
+
+    /// The error for a strategy that this failure leaves without a score.
+    pub(crate) fn refusal(&self, source: &Source) -> Error {
+        let help = match self.seed {
+            Some(_) => {
+                "the official engine hides this and keeps the old fees; `--engine evm` gives the score that results"
+            }
+            None => "the official `amm-match run` fails on this, and gives no score",
+        };
+        let message = Self { line: None, ..self.clone() }.to_string();
+        Error::refused(source, &[Diagnostic { span: self.span, message, help: Some(help.to_owned()) }])
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (Some(seed), Some(step)) = (self.seed, self.step) {
+            write!(f, "on seed {seed} at step {step}, ")?;
+        }
+        write!(f, "`{}` {}", self.callback, self.cause)?;
+        self.line.map_or(Ok(()), |line| write!(f, " (line {line})"))
+    }
+}
+
+fn describe_fees(fees: [Word; 2]) -> String {
+    match ["a bid", "an ask"].into_iter().zip(fees).find(|&(_, fee)| fee > Word::from(MAX_FEE)) {
+        Some((side, fee)) => format!("returns {side} fee of {fee}, above the cap of 1e17"),
+        None => format!("returns ({}, {})", fees[0], fees[1]),
+    }
+}
+
+pub(crate) fn describe_ending(ending: &Ending) -> String {
+    ending.fees().map_or_else(|| ending.to_string(), describe_fees)
+}
+
+pub(crate) fn describe(entry: Entry, answer: &Answer) -> String {
+    match answer {
+        Answer::Quoted(fees) => describe_fees([fees.bid, fees.ask].map(Word::from)),
+        Answer::OverCap { fees, .. } => describe_fees(*fees),
+        Answer::OutOfGas { least_gas, filled } => {
+            describe_breach(entry, &format!("at least {}", grouped(*least_gas)), *filled)
+        }
+        Answer::Stopped(stop) => match &stop.kind {
+            StopKind::Reverted(cause) => format!("reverts: {cause}"),
+            StopKind::Exhausted => {
+                format!(
+                    "runs out of gas: it loops or allocates far beyond what the limit of {} allows",
+                    grouped(entry.gas_limit())
+                )
+            }
+            StopKind::TooDeep => "recurses so deep that the EVM's stack may overflow".to_owned(),
+        },
+    }
+}
+
+/// Why a call that needs this much gas, and fills this many slots, runs out.
+pub(crate) fn describe_breach(entry: Entry, needed: &str, filled: usize) -> String {
+    let each = grouped(GAS_TO_FILL_A_SLOT);
+    let reason = match entry {
+        _ if (filled as u64) * GAS_TO_FILL_A_SLOT < entry.gas_limit() / 3 => {
+            "most of that is computing; shorten its loops and count its `sqrt` calls".to_owned()
+        }
+        Entry::AfterSwap => {
+            format!("it fills {filled} empty slots at {each} each; set them in afterInitialize or pack them")
+        }
+        _ => format!("it fills {filled} empty slots at {each} each; leave some for later calls or pack them"),
+    };
+    format!("runs out of gas: it needs {needed} and has {}; {reason}", grouped(entry.gas_limit()))
+}
+
+/// The calls of `afterSwap` whose fees the market did not take. The official engine reports none of these.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Failures {
+    pub reverts: u64,
+    pub over_cap: u64,
+    /// These two only on the EVM. Natively they leave no score.
+    pub out_of_gas: u64,
+    pub other_halts: u64,
+    /// The first of each kind.
+    pub first: [Option<Box<Failure>>; 4],
+}
+
+impl Failures {
+    pub fn total(&self) -> u64 {
+        self.counts().iter().sum()
+    }
+
+    pub fn counts(&self) -> [u64; 4] {
+        [self.reverts, self.over_cap, self.out_of_gas, self.other_halts]
+    }
+
+    /// Adds failures that came later.
+    pub(crate) fn add(&mut self, later: &Self) {
+        self.reverts += later.reverts;
+        self.over_cap += later.over_cap;
+        self.out_of_gas += later.out_of_gas;
+        self.other_halts += later.other_halts;
+        for (first, later) in self.first.iter_mut().zip(&later.first).filter(|(first, _)| first.is_none()) {
+            first.clone_from(later);
+        }
+    }
+}

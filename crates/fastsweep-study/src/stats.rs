@@ -1,0 +1,88 @@
+//! Means, standard errors and paired tests.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The chance of wrongly calling the best candidate beaten, over all comparisons together.
+pub(crate) const ALPHA: f64 = 0.05;
+
+/// A running mean and variance. Values are added in seed order, so the bits do not depend on threads.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summary {
+    count: u64,
+    sum: f64,
+    /// What rounding has taken from the sum.
+    lost: f64,
+    squares: f64,
+}
+
+impl Summary {
+    pub fn add(&mut self, value: f64) {
+        let before = value - if self.count == 0 { value } else { self.mean() };
+        let sum = self.sum + value;
+        self.lost += if self.sum.abs() >= value.abs() { (self.sum - sum) + value } else { (value - sum) + self.sum };
+        (self.sum, self.count) = (sum, self.count + 1);
+        self.squares += before * (value - self.mean());
+    }
+
+    /// Adds `a - b`, seed by seed.
+    pub fn add_differences(&mut self, a: &[f64], b: &[f64]) {
+        self.extend(a.iter().zip(b).map(|(a, b)| a - b));
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn mean(&self) -> f64 {
+        (self.sum + self.lost) / self.count as f64
+    }
+
+    /// `None` for a single value.
+    pub fn se(&self) -> Option<f64> {
+        (self.count > 1).then(|| (self.squares.max(0.0) / (self.count - 1) as f64 / self.count as f64).sqrt())
+    }
+
+    /// Whether the mean is more than `critical` standard errors below zero.
+    pub fn is_below_zero(&self, critical: f64) -> bool {
+        self.se().is_some_and(|se| self.mean() < -critical * se)
+    }
+}
+
+impl Extend<f64> for Summary {
+    fn extend<I: IntoIterator<Item = f64>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.add(value));
+    }
+}
+
+/// How many standard errors a one-sided paired t-test on `seeds` seeds needs, if it is one of `tests`.
+pub(crate) fn critical_value(seeds: usize, tests: usize) -> f64 {
+    let distribution = StudentsT::new(0.0, 1.0, seeds as f64 - 1.0);
+    distribution.map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - ALPHA / tests.max(1) as f64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mean_and_standard_error_are_the_textbook_ones() {
+        let mut summary = Summary::default();
+        summary.extend([2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0]);
+        assert_eq!(summary.mean(), 5.0);
+        assert!((summary.se().unwrap() - (32.0_f64 / 7.0 / 8.0).sqrt()).abs() < 1e-15);
+    }
+
+    #[test]
+    fn the_sum_loses_nothing_to_rounding() {
+        let mut summary = Summary::default();
+        summary.extend([1e17, 1.0, -1e17, 3.0]);
+        assert_eq!(summary.mean(), 1.0);
+    }
+
+    #[test]
+    fn critical_values_match_the_t_table() {
+        assert!((critical_value(11, 2) - 2.228).abs() < 1e-3);
+        assert!((critical_value(100_000, 50) - 3.090).abs() < 1e-3);
+        assert_eq!(critical_value(1, 1), f64::INFINITY);
+    }
+}

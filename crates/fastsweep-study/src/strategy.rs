@@ -1,0 +1,70 @@
+//! Reading a strategy, and setting its constants.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use alloy_primitives::hex;
+use fastsweep_sol::{Diagnostic, MAX_SOURCE_BYTES, Source, Tunables};
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result, grouped};
+
+/// The SHA-256 of some bytes, in hex.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// Reads a text file of at most `limit` bytes.
+pub(crate) fn read_source(path: &Path, limit: usize) -> Result<Source> {
+    let unreadable = |cause: &dyn std::fmt::Display| Error::usage(format!("cannot read {}: {cause}", path.display()));
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| unreadable(&error))?;
+    if bytes.len() > limit {
+        return Err(unreadable(&format!("it is larger than the limit of {} bytes", grouped(limit as u64))));
+    }
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        unreadable(&format!("line {line} is not UTF-8. Save the file as UTF-8"))
+    })?;
+    Ok(Source::new(path.display().to_string(), text))
+}
+
+pub fn load_strategy(path: impl AsRef<Path>) -> Result<Source> {
+    read_source(path.as_ref(), MAX_SOURCE_BYTES)
+}
+
+pub(crate) fn tunables(source: &Source) -> Result<Tunables> {
+    Tunables::new(source).map_err(|errors| Error::refused(source, &errors))
+}
+
+/// The source with some constants replaced. Each value is a Solidity constant expression.
+pub fn with_constants(source: &Source, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {
+    if constants.is_empty() {
+        return Ok(source.clone());
+    }
+    let tunables = tunables(source)?;
+    let misuse = |index: usize, error: Diagnostic| {
+        let (name, value) = &constants[index];
+        Error::misused(&Source::new(format!("{}={}", name.as_ref(), value.as_ref()), ""), error)
+    };
+    let mut entries = Vec::new();
+    for (index, (name, value)) in constants.iter().enumerate() {
+        let tunable = tunables.find(name.as_ref()).map_err(|error| misuse(index, error))?;
+        if entries.iter().any(|&(earlier, _)| earlier == tunable) {
+            return Err(misuse(index, Diagnostic::of_file("this constant is set twice")));
+        }
+        // A constant's own name stands for its value as written.
+        let text = match tunables.is_tie(tunable, value.as_ref()) {
+            true => value.as_ref().to_owned(),
+            false => {
+                tunables.evaluate(value.as_ref(), Some(tunable)).map_err(|error| misuse(index, error))?.to_string()
+            }
+        };
+        entries.push((tunable, text));
+    }
+    let assignments = tunables.resolve(&entries).map_err(|(index, error)| misuse(index, error))?;
+    Ok(tunables.apply(&assignments))
+}

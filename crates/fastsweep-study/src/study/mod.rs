@@ -1,0 +1,156 @@
+//! A study file: a strategy, its seeds, and the values to try for its constants.
+
+mod grid;
+mod params;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use fastsweep_sol::{Assignment, Diagnostic, Number, Source, Tunables};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::strategy::tunables;
+use crate::toml_file::{Node, TomlFile};
+use crate::{Error, Result, Seeds, load_strategy, with_constants};
+pub use grid::Grid;
+pub(crate) use params::{Param, Values};
+
+pub struct Study {
+    pub(crate) file: TomlFile,
+    pub(crate) tunables: Tunables,
+    pub(crate) reference: Source,
+    pub(crate) seeds: Seeds,
+    /// The candidates are those of all these grids.
+    pub(crate) grids: Vec<Vec<Param>>,
+    /// Whether a sweep drops clear losers early.
+    pub race: bool,
+    /// Whether the tuner keeps candidates whose calls fail.
+    pub allow_failures: bool,
+    inputs: Vec<PathBuf>,
+}
+
+/// A candidate's constants, in the order of the study.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Params(pub Vec<(String, Number)>);
+
+impl fmt::Display for Params {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// Numbers that JSON readers may not hold in 64 bits are strings.
+impl Serialize for Params {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.0.len()))?;
+        for (name, value) in &self.0 {
+            match value {
+                Number::Bool(flag) => map.serialize_entry(name, flag),
+                Number::Integer(integer) => match (i64::try_from(integer), u64::try_from(integer)) {
+                    (Ok(small), _) => map.serialize_entry(name, &small),
+                    (_, Ok(large)) => map.serialize_entry(name, &large),
+                    _ => map.serialize_entry(name, &integer.to_string()),
+                },
+            }?;
+        }
+        map.end()
+    }
+}
+
+fn check_tuning_seeds(seeds: &Seeds) -> Result<(), Diagnostic> {
+    match seeds.highest() {
+        highest if highest < Seeds::TUNING_LIMIT => Ok(()),
+        highest => {
+            Err(Diagnostic::of_file(format!("seed {highest} is past the tuning seeds, 0..{}", Seeds::TUNING_LIMIT - 1))
+                .help("later seeds stay unseen, so that they can confirm a winner"))
+        }
+    }
+}
+
+impl Study {
+    /// Reads a study. `constants` are set in its strategy first.
+    pub fn load(path: &Path, constants: &[(String, String)]) -> Result<Self> {
+        let file = TomlFile::read(path)?;
+        let root = file.parse()?;
+        let fields = file.fields(&root, &["strategy", "reference", "seeds", "params", "race", "allow_failures"])?;
+        let mut inputs = vec![path.to_owned()];
+        let mut load = |node: &Node| {
+            inputs.push(file.path(node)?);
+            load_strategy(&inputs[inputs.len() - 1])
+                .map_err(|error| file.error(node.span(), Diagnostic::of_file(error.brief())))
+        };
+        let strategy = with_constants(&load(file.required(&fields, "strategy", &root)?)?, constants)?;
+        let reference = fields.get("reference").map_or_else(|| Ok(strategy.clone()), |node| load(node))?;
+        let seeds = fields.get("seeds").map(|node| {
+            let seeds = file
+                .text(node)?
+                .parse()
+                .map_err(Diagnostic::of_file)
+                .and_then(|seeds| check_tuning_seeds(&seeds).map(|()| seeds));
+            seeds.map_err(|error| file.error(node.span(), error))
+        });
+
+        let tunables = tunables(&strategy)?;
+        let grids =
+            file.tables(file.required(&fields, "params", &root)?).map(|table| params::read(&file, &tunables, table));
+        let grids = grids.collect::<Result<Vec<_>>>()?;
+        if let Some(param) = grids
+            .iter()
+            .flatten()
+            .find(|param| constants.iter().any(|(name, _)| *name == tunables.list()[param.tunable].name))
+        {
+            return Err(file.error(
+                param.at.clone(),
+                Diagnostic::of_file("this constant is also given with `--set`").help("remove one of the two"),
+            ));
+        }
+        Ok(Self {
+            seeds: seeds.transpose()?.unwrap_or(Seeds::OFFICIAL),
+            race: file.flag(fields.get("race"))?,
+            allow_failures: file.flag(fields.get("allow_failures"))?,
+            file: file.clone(),
+            tunables,
+            reference,
+            grids,
+            inputs,
+        })
+    }
+
+    pub fn set_seeds(&mut self, seeds: Seeds) -> Result<()> {
+        check_tuning_seeds(&seeds).map_err(|error| Error::misused(&Source::new("--seeds", ""), error))?;
+        self.seeds = seeds;
+        Ok(())
+    }
+
+    pub fn seeds(&self) -> &Seeds {
+        &self.seeds
+    }
+
+    pub fn strategy(&self) -> &Source {
+        self.tunables.source()
+    }
+
+    pub fn reference(&self) -> &Source {
+        &self.reference
+    }
+
+    /// The files that it was read from.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
+    /// Tells apart studies that may give different results.
+    pub fn fingerprint(&self) -> String {
+        let texts = [self.file.source.text(), self.strategy().text(), self.reference.text()];
+        crate::digest(format!("{texts:?} {} {}", self.seeds.key(), self.race))
+    }
+
+    pub(crate) fn params(&self, assignments: &[Assignment]) -> Params {
+        Params(
+            assignments
+                .iter()
+                .map(|assignment| (self.tunables.list()[assignment.tunable].name.clone(), assignment.value.clone()))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,29 @@
+//! `validate`.
+
+use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner, SAFE_GAS, grouped, load_strategy, with_constants};
+
+use super::Report;
+use crate::args::ValidateArgs;
+use crate::text::count;
+
+fn headroom(used: u64, limit: u64) -> String {
+    format!("{} of {}, {} to spare", grouped(used), grouped(limit), grouped(limit.saturating_sub(used)))
+}
+
+pub fn validate(args: &ValidateArgs) -> Result<Report> {
+    let runner = Runner::new(args.common.settings(&Default::default(), &Default::default()))?;
+    let validation = runner.validate(&with_constants(&load_strategy(&args.strategy)?, &args.constants.set)?)?;
+    Ok(Report::new(&args.common, &validation, |page| {
+        page.field("Code bytes", headroom(validation.code_bytes as u64, MAX_CODE_BYTES as u64));
+        page.field("Opening gas", headroom(validation.after_initialize_gas, GAS_LIMIT));
+        let seeds = count(validation.sampled_seeds, "seed");
+        page.field("Swap gas", format!("{} (the most on {seeds})", headroom(validation.after_swap_gas, GAS_LIMIT)));
+        page.failures("Failed calls", &validation.failures);
+        if validation.after_swap_gas > SAFE_GAS {
+            page.field("Warning", "the official engine silently ignores each call that runs out of gas");
+        }
+        validation.warnings.iter().for_each(|warning| page.field("Warning", warning));
+        page.line("");
+        page.line(format!("Strategy '{}' validated successfully!", validation.name));
+    }))
+}

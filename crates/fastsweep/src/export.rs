@@ -1,0 +1,135 @@
+//! Results as JSON and CSV. Doubles are written in their shortest form that reads back exactly.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use fastsweep_study::{Draws, Error, MarketConfig, PendingFile, Result, Simulation};
+use serde::Serialize;
+
+/// Of every JSON document that a command prints or stores.
+const FORMAT_VERSION: u32 = 1;
+
+pub fn json(document: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        format_version: u32,
+        #[serde(flatten)]
+        document: T,
+    }
+    serde_json::to_string_pretty(&Versioned { format_version: FORMAT_VERSION, document })
+        .expect("results are plain data")
+}
+
+/// A user's text as a cell that no spreadsheet takes for a formula.
+pub fn text_cell(text: &str) -> String {
+    let text = crate::text::plain(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+pub type Row = Vec<(&'static str, String)>;
+
+/// Rows whose first gives the header.
+pub struct Csv<W: Write> {
+    writer: csv::Writer<W>,
+    has_header: bool,
+}
+
+impl<W: Write> Csv<W> {
+    fn new(writer: W) -> Self {
+        Self { writer: csv::Writer::from_writer(writer), has_header: false }
+    }
+
+    fn put(&mut self, row: &[(impl AsRef<str>, String)]) -> csv::Result<()> {
+        if !std::mem::replace(&mut self.has_header, true) {
+            self.writer.write_record(row.iter().map(|(name, _)| name.as_ref()))?;
+        }
+        self.writer.write_record(row.iter().map(|(_, value)| value))
+    }
+}
+
+pub fn csv_text(rows: impl IntoIterator<Item = Vec<(impl AsRef<str>, String)>>) -> Vec<u8> {
+    let mut csv = Csv::new(Vec::new());
+    rows.into_iter().try_for_each(|row| csv.put(&row)).expect("all rows have the same columns");
+    csv.writer.into_inner().expect("memory takes every write")
+}
+
+/// The file of `--csv` or `--trace`, if one was asked for.
+pub struct CsvFile(Option<Csv<PendingFile>>);
+
+impl CsvFile {
+    pub fn create(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        let file = path.map(|path| PendingFile::create(path, inputs)).transpose()?;
+        match path.filter(|path| {
+            path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("sol") || kind.eq_ignore_ascii_case("toml"))
+        }) {
+            Some(path) => Err(Error::usage(format!(
+                "{} is named like a strategy or a study, and will not be written as CSV",
+                path.display()
+            ))),
+            None => Ok(Self(file.map(Csv::new))),
+        }
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn put<Name: AsRef<str>>(&mut self, row: impl FnOnce() -> Vec<(Name, String)>) -> Result<()> {
+        let Some(csv) = &mut self.0 else { return Ok(()) };
+        csv.put(&row()).map_err(|error| Error::unwritable(csv.writer.get_ref().path(), error))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let Some(csv) = self.0 else { return Ok(()) };
+        let path = csv.writer.get_ref().path().to_owned();
+        csv.writer.into_inner().map_err(|error| Error::unwritable(&path, error.error()))?.finish()
+    }
+}
+
+pub fn simulation_row(name: &str, simulation: &Simulation, market: &MarketConfig) -> Row {
+    let (outcome, failures, draws) = (&simulation.outcome, &simulation.failures, Draws::new(market, simulation.seed));
+    let doubles = |columns: &[(&'static str, f64)]| {
+        columns.iter().map(|&(name, value)| (name, format!("{value:?}"))).collect::<Row>()
+    };
+    let counts = |columns: &[(&'static str, u64)]| {
+        columns.iter().map(|&(name, value)| (name, value.to_string())).collect::<Row>()
+    };
+    let gas = simulation.gas.map(|gas| {
+        let swap = gas.after_swap;
+        counts(&[
+            ("oog", swap.oog),
+            ("init_gas", gas.after_initialize.max_ok_gas),
+            ("max_ok_gas", swap.max_ok_gas),
+            ("sum_ok_gas", swap.sum_ok_gas),
+            ("other_halt", swap.other_halt),
+            ("tx_error", swap.tx_error),
+        ])
+    });
+    [
+        vec![("strategy", text_cell(name)), ("seed", simulation.seed.to_string())],
+        doubles(&[
+            ("edge", outcome.edge),
+            ("rival_edge", outcome.rival_edge),
+            ("pnl", outcome.pnl),
+            ("arb_volume_y", outcome.arb_volume_y),
+            ("retail_volume_y", outcome.retail_volume_y),
+            ("mean_bid_fee", outcome.mean_bid_fee),
+            ("mean_ask_fee", outcome.mean_ask_fee),
+        ]),
+        counts(&[
+            ("calls", outcome.calls),
+            ("ok", outcome.calls - failures.total()),
+            ("revert", failures.reverts),
+            ("bad_return", failures.over_cap),
+        ]),
+        gas.unwrap_or_default(),
+        doubles(&[
+            ("retail_edge", outcome.retail_edge),
+            ("arb_edge", outcome.arb_edge),
+            ("retail_size", draws.retail_size),
+            ("retail_rate", draws.retail_rate),
+            ("volatility", draws.volatility),
+        ]),
+    ]
+    .concat()
+}

@@ -1,0 +1,57 @@
+//! The `fastsweep` command: arguments, tables, progress and reports. The work is done by `fastsweep-study`.
+
+mod args;
+mod commands;
+mod export;
+mod progress;
+mod text;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{CommandFactory, Parser};
+use fastsweep_study::Error;
+
+use args::Cli;
+
+const CHECK_FAILED: u8 = 1;
+const BAD_USAGE: u8 = 2;
+
+/// Runs the command with these arguments, the first being its own name, and returns its exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(with_default_command(arguments.into_iter().collect())) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let error = match commands::execute(cli.command) {
+        Ok(report) => match print(&report.text) {
+            Ok(()) => return if report.passed { 0 } else { CHECK_FAILED },
+            Err(error) => Error::failed(format!("cannot write to standard output: {error}")),
+        },
+        Err(error) => error,
+    };
+    text::tell(&error.to_string());
+    if matches!(error, Error::Usage(_)) { BAD_USAGE } else { CHECK_FAILED }
+}
+
+/// A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> std::io::Result<()> {
+    let mut out = std::io::stdout().lock();
+    match writeln!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// `fastsweep grid.toml` means `fastsweep sweep grid.toml`.
+fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let names_command = arguments.get(1).is_some_and(|first| Cli::command().find_subcommand(first).is_some());
+    let is_study = |argument: &OsString| argument.to_string_lossy().to_lowercase().ends_with(".toml");
+    if !names_command && arguments.iter().skip(1).any(is_study) {
+        arguments.insert(1, "sweep".into());
+    }
+    arguments
+}

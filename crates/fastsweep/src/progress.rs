@@ -1,0 +1,37 @@
+//! The progress bar. It goes to standard error, and only if that is a terminal.
+
+use fastsweep_study::Progress;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::text::plain;
+
+pub struct Bar(ProgressBar);
+
+impl Default for Bar {
+    fn default() -> Self {
+        let style = ProgressStyle::with_template("{prefix} {bar:24} {human_pos}/{human_len}, {eta} left {wide_msg}");
+        Self(ProgressBar::no_length().with_style(style.expect("the template is valid")))
+    }
+}
+
+impl Progress for Bar {
+    fn begin(&self, stage: &str, total: u64) {
+        self.0.set_length(total);
+        self.0.set_prefix(plain(stage));
+        self.0.reset();
+    }
+
+    fn advance(&self, simulations: u64) {
+        self.0.inc(simulations);
+    }
+
+    fn note(&self, text: &str) {
+        self.0.set_message(plain(text));
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
