@@ -38,9 +38,9 @@ pub(crate) fn locate(options: &ToolchainOptions) -> Result<Solc, CompileError> {
         Ok(solc) => return Ok(solc),
         Err(failure) => failure,
     };
-    let download = match options.offline {
-        true => Err("FASTSWEEP_OFFLINE forbids the download".to_owned()),
-        false => svm::blocking_install(&SOLC_VERSION.parse().expect("it is a version"))
+    let download = match options.may_download {
+        false => Err("FASTSWEEP_OFFLINE forbids the download".to_owned()),
+        true => svm::blocking_install(&SOLC_VERSION.parse().expect("it is a version"))
             .map_err(|error| format!("the download failed: {error}")),
     };
     download.map(Solc::Native).map_err(|download_failure| {
@@ -56,7 +56,7 @@ fn npm_package(options: &ToolchainOptions) -> Result<Solc, String> {
     let folder = options.cache.join(format!("solc-js-{SOLC_VERSION}"));
     let package = std::path::absolute(folder.join("node_modules/solc")).map_err(|error| error.to_string())?;
     if !package.is_dir() {
-        if options.offline {
+        if !options.may_install {
             return Err("its npm package is not in the cache".to_owned());
         }
         install(&options.cache, &folder)

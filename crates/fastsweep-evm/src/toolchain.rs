@@ -35,8 +35,10 @@ pub struct ToolchainOptions {
     /// A folder with the two base files, to use in place of the built-in ones.
     pub contracts: Option<PathBuf>,
     pub cache: PathBuf,
-    /// Forbids installs and downloads.
-    pub offline: bool,
+    /// Whether solc's npm package may be installed into the cache.
+    pub may_install: bool,
+    /// Whether solc may be downloaded from its own site.
+    pub may_download: bool,
 }
 
 /// Reads `FASTSWEEP_SOLC`, `FASTSWEEP_CACHE` and `FASTSWEEP_OFFLINE`.
@@ -44,11 +46,13 @@ impl Default for ToolchainOptions {
     fn default() -> Self {
         let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
         let usual_cache = || dirs::cache_dir().unwrap_or_else(|| ".cache".into()).join("fastsweep");
+        let online = setting("FASTSWEEP_OFFLINE").is_none_or(|value| value == "0");
         Self {
             solc: setting("FASTSWEEP_SOLC").map(PathBuf::from),
             contracts: None,
             cache: setting("FASTSWEEP_CACHE").map_or_else(usual_cache, PathBuf::from),
-            offline: setting("FASTSWEEP_OFFLINE").is_some_and(|value| value != "0"),
+            may_install: online,
+            may_download: online,
         }
     }
 }

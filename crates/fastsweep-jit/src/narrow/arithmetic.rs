@@ -50,7 +50,11 @@ impl Compiler<'_> {
             ),
             Op::Mul(check) => Some(self.multiply(a, b, check, expected)),
             Op::Pow(check) => self.power(a, b, check),
-            Op::Div { int, .. } => self.divide(a, b, expected).map(|quotient| self.confine(quotient, int.into())),
+            Op::Div { int, checked } => {
+                // The profile reads an unsigned word with its top bit set as negative.
+                let quotient = self.divide(a, b, expected.filter(|expected| int.signed || !expected.signed));
+                quotient.map(|quotient| if checked { self.confine(quotient, int.into()) } else { self.wrap(quotient, int) })
+            }
             Op::Rem { .. } => self.remainder(a, b),
             Op::And => Some(self.bitwise(Bitwise::And, a, b)),
             Op::Or => Some(self.bitwise(Bitwise::Or, a, b)),

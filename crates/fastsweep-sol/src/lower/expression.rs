@@ -136,15 +136,13 @@ impl<'a> Lowerer<'a> {
         Ok(Value::Word(ty, pointer))
     }
 
-    fn new_expression(&mut self, call: &'a Expression, span: Span) -> Result<Value> {
-        let refusal = || Diagnostic::forbidden(span, "`new`, except for arrays");
-        let Expression::FunctionCall(_, name, arguments) = call else { return Err(refusal()) };
-        let (Value::TypeName(ty @ Type::Array(_, None)), [length]) = (self.expression(name)?, &arguments[..]) else {
-            return Err(refusal());
-        };
-        let length = self.expression_as(length, &Type::UINT)?;
-        let pointer = self.new_array(&ty, length, span)?;
-        Ok(Value::Word(ty, pointer))
+    /// solang-parser puts `new` around all of `new T[](n).length`. The call inside is what allocates.
+    fn new_expression(&mut self, rest: &'a Expression, span: Span) -> Result<Value> {
+        let mut leftmost = std::iter::successors(Some(rest), |outer| ast::children(outer).first().copied());
+        match leftmost.any(|part| matches!(part, Expression::ArraySubscript(_, _, None))) {
+            true => self.expression(rest),
+            false => Err(Diagnostic::forbidden(span, "`new`, except for arrays")),
+        }
     }
 
     fn conditional(

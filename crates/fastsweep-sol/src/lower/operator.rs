@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use num_traits::Signed;
-use solang_parser::pt::{Expression, UserDefinedOperator, UsingList};
+use solang_parser::pt::{Expression, UsingList};
 
 use super::value::Value;
 use super::{Lowerer, gas};
@@ -217,14 +217,16 @@ impl Lowerer<'_> {
 
     /// The function that `using {f as +} for T global` gives an operator.
     fn user_operator(&mut self, ty: &Type, symbol: &str, operands: usize) -> Result<Option<usize>> {
-        let is_wanted = |operator: UserDefinedOperator| operator.args() == operands && operator.as_str() == symbol;
         for using @ &Declared { def, scope } in &self.symbols.usings {
             let UsingList::Functions(functions) = &def.list else { continue };
-            let Some(bound) = functions.iter().find(|function| function.oper.is_some_and(is_wanted)) else { continue };
-            if self.using_applies(using, ty)?
-                && let [Decl::Function(function)] = self.symbols.path(scope, &bound.path)?[..]
-            {
-                return Ok(Some(function));
+            for bound in functions.iter().filter(|bound| bound.oper.is_some_and(|oper| oper.as_str() == symbol)) {
+                // Only the number of parameters tells a negation from a subtraction.
+                if let [Decl::Function(function)] = self.symbols.path(scope, &bound.path)?[..]
+                    && self.symbols.functions[function].def.params.len() == operands
+                    && self.using_applies(using, ty)?
+                {
+                    return Ok(Some(function));
+                }
             }
         }
         Ok(None)

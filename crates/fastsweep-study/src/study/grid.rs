@@ -14,6 +14,13 @@ pub struct Grid<'a> {
     pub(crate) candidates: Vec<Vec<Assignment>>,
 }
 
+impl Grid<'_> {
+    /// The number of candidates.
+    pub fn size(&self) -> usize {
+        self.candidates.len()
+    }
+}
+
 impl Study {
     pub const MAX_CANDIDATES: usize = 200_000;
 

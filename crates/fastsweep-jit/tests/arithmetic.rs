@@ -1,0 +1,136 @@
+//! The narrow tier's arithmetic against `ruint`, at every width that a profile can choose.
+
+use fastsweep_jit::{Answer, Lane, Options, Profiles, Slots, Strategy};
+use fastsweep_market::{Board, wad};
+use fastsweep_sol::Source;
+use fastsweep_sol::ir::Word;
+use proptest::prelude::{Strategy as _, *};
+use proptest::test_runner::RngSeed;
+
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// Random bits, runs of ones, powers of two and round decimals, of up to `bits` bits.
+fn word(bits: std::ops::RangeInclusive<usize>) -> impl proptest::strategy::Strategy<Value = Word> {
+    (any::<[u64; 4]>(), bits, 0..5_u8).prop_map(|(limbs, bits, kind)| match kind {
+        0 => Word::MAX >> (256 - bits),
+        1 => Word::ONE << (bits - 1),
+        2 => Word::from(limbs[0] % 100 + 1) * Word::from(10).pow(Word::from(bits * 3 / 10)) % (Word::MAX >> (256 - bits)),
+        _ => Word::from_limbs(limbs) >> (256 - bits),
+    })
+}
+
+/// Compiles `slots[2] = expression` over `a` and `b`, with a profile of `seen`, and checks `cases` on the code.
+fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: impl Fn(Word, Word) -> Option<Word>) {
+    let text = format!(
+        "import './AMMStrategyBase.sol'; contract Strategy is AMMStrategyBase {{
+            function afterSwap(TradeInfo calldata t) external returns (uint256 bid, uint256 ask) {{
+                (uint256 a, uint256 b) = (slots[0], slots[1]); slots[2] = {expression}; }}
+            function afterInitialize(uint256, uint256) external returns (uint256 bid, uint256 ask) {{}}
+            function getName() external returns (string memory name) {{}} }}"
+    );
+    let (program, profiles) = (fastsweep_sol::compile(&Source::new("test.sol", &text)).unwrap(), Profiles::default());
+    let deploy = |warm_up| Strategy::deploy(program.clone(), &profiles, Options { warm_up, ..Options::default() });
+    let slots = |case: &[Word; 2]| -> Slots { std::array::from_fn(|slot| case.get(slot).copied().unwrap_or_default()) };
+    let board = |case: &[Word; 2]| Board { amount_y: [f64::from(case[0]) / 1e18; 16], ..Board::default() };
+    let learner = deploy(u64::MAX);
+    for case in seen {
+        Lane::new(&learner, &slots(case)).call(&mut board(case), 0);
+    }
+    let strategy = deploy(1);
+    let lanes: Vec<_> = seen.iter().chain(cases).map(|case| (case, Lane::new(&strategy, &slots(case)))).collect();
+    for (index, (case, mut lane)) in lanes.into_iter().enumerate() {
+        let misses = strategy.tier_report().general_calls;
+        let found = matches!(lane.call(&mut board(case), 0).0, Answer::Quoted(_)).then(|| lane.slots()[2]);
+        assert_eq!(found, expected(case[0], case[1]), "{expression} of {case:?}");
+        assert!(index >= seen.len() || found.is_none() || strategy.tier_report().general_calls == misses, "{expression} of {case:?} was not narrow");
+    }
+}
+
+/// The operands, and others from well below them to beyond any margin.
+fn around([a, b]: [Word; 2]) -> Vec<[Word; 2]> {
+    let near = |word: Word| {
+        let ones = (0..15).map(move |extra| Word::MAX >> 256_usize.saturating_sub(word.bit_len() + extra));
+        ones.chain([word.wrapping_add(Word::ONE), word.wrapping_sub(Word::ONE), word >> 7, Word::ZERO, Word::ONE])
+    };
+    near(a).flat_map(|a| near(b).map(move |b| [a, b])).collect()
+}
+
+fn magnitude(word: Word) -> Word {
+    if word.bit(255) { word.wrapping_neg() } else { word }
+}
+
+fn signed(negative: bool, magnitude: Word) -> Option<Word> {
+    let word = if negative { magnitude.wrapping_neg() } else { magnitude };
+    (word.is_zero() || word.bit(255) == negative).then_some(word)
+}
+
+type Operation = (&'static str, fn(Word, Word) -> Option<Word>);
+
+const UNSIGNED: [Operation; 11] = [
+    ("a + b", Word::checked_add),
+    ("a - b", Word::checked_sub),
+    ("a * b", Word::checked_mul),
+    ("a / b", Word::checked_div),
+    ("a % b", Word::checked_rem),
+    ("a * b / 1e18", |a, b| Some(a.checked_mul(b)? / Word::from(10_u64.pow(18)))),
+    ("a * 1e18 / b", |a, b| a.checked_mul(Word::from(10_u64.pow(18)))?.checked_div(b)),
+    ("a << b % 300 ^ a >> b % 300", |a, b| Some((b % Word::from(300)).to::<usize>()).map(|bits| (a << bits) ^ (a >> bits))),
+    ("mulmod(a, a, b) ^ addmod(a, a, b)", |a, b| (!b.is_zero()).then(|| a.mul_mod(a, b) ^ a.add_mod(a, b))),
+    ("a < b ? a & b : ~a | b", |a, b| Some(if a < b { a & b } else { !a | b })),
+    ("sqrt(a)", |a, _| (a != Word::MAX).then(|| a.root(2))),
+];
+
+const SIGNED: [Operation; 4] = [
+    ("uint256(int256(a) * int256(b))", |a, b| signed(a.bit(255) != b.bit(255), magnitude(a).checked_mul(magnitude(b))?)),
+    ("uint256(int256(a) / int256(b))", |a, b| signed(a.bit(255) != b.bit(255), magnitude(a).checked_div(magnitude(b))?)),
+    ("uint256(int256(a) % int256(b))", |a, b| signed(a.bit(255), magnitude(a).checked_rem(magnitude(b))?)),
+    ("uint256(int256(a) >> uint8(b))", |a, b| Some(a.arithmetic_shr(b.byte(0).into()))),
+];
+
+proptest! {
+    #![proptest_config(config(120))]
+
+    #[test]
+    fn unsigned_operations(operands in [word(1..=256), word(1..=140)]) {
+        for (expression, expected) in UNSIGNED {
+            check(expression, &[operands], &around(operands), expected);
+        }
+    }
+
+    #[test]
+    fn signed_operations([a, b] in [word(1..=200), word(1..=130)]) {
+        let signs = |[a, b]: [Word; 2]| [[a, b], [a.wrapping_neg(), b], [!a, !b], [a, b.wrapping_neg()]];
+        for (expression, expected) in SIGNED {
+            check(expression, &signs([a, b]), &around([a, b]).into_iter().flat_map(signs).collect::<Vec<_>>(), expected);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(1_000))]
+
+    /// A reciprocal that is too short goes wrong first next to the largest multiple of the divisor.
+    #[test]
+    fn fused_constant_division(a in word(1..=135), factor in word(1..=70), divisor in word(1..=70), is_plain: bool, is_wad: bool) {
+        let factor = if is_plain { Word::ONE } else { factor };
+        let divisor = if is_wad { Word::from(10_u64.pow(18)) } else { divisor.max(Word::ONE) };
+        let period = divisor / divisor.gcd(factor);
+        // The dividend whose quotient falls short of a whole number by the least.
+        let hardest = (factor / divisor.gcd(factor)).inv_mod(period).map_or(Word::ZERO, |inverse| period - inverse);
+        let edges = around([a, a]).into_iter().step_by(20).flat_map(|[top, _]| {
+            let multiple = top / period * period;
+            [top, multiple, multiple.saturating_sub(Word::ONE), multiple.saturating_sub(period) + hardest].map(|a| [a, Word::ZERO])
+        });
+        let edges: Vec<_> = edges.collect();
+        check(&format!("a * {factor} / {divisor}"), &[[a, Word::ZERO]], &edges, |a, _| Some(a.checked_mul(factor)? / divisor));
+        check(&format!("a % {divisor}"), &[[a, Word::ZERO]], &edges, |a, _| Some(a % divisor));
+    }
+
+    #[test]
+    fn amounts_cross_the_boundary_as_the_market_converts_them(a in word(1..=110)) {
+        let cases: Vec<_> = around([a, a]).into_iter().step_by(20).collect();
+        check("t.amountY", &[[a, a]], &cases, |a, _| Some(Word::from(wad(f64::from(a) / 1e18))));
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests of the library, in one binary so that they share a solc and link once.
+
+mod engines;
+mod generated;
+mod generator;
+mod golden;
+mod grammar;
+mod hostile;
+mod parity;
+mod support;

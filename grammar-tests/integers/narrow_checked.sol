@@ -1,0 +1,8 @@
+// run: 100, 27 => 127
+// run: 100, 28 => reverts: arithmetic overflow
+// run: -100, -28 => -128
+contract Strategy is Case {
+    function run(uint256 a, uint256 b) internal override returns (uint256) {
+        return uint256(int256(int8(int256(a)) + int8(int256(b))));
+    }
+}

@@ -1,0 +1,5 @@
+contract Strategy is Case {
+    function run(uint256 a, uint256 b) internal override returns (uint256) {
+        return uint256(int8(a)); // error: only one of sign, width and kind
+    }
+}

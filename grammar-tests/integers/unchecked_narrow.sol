@@ -1,0 +1,6 @@
+// run: 200, 100 => 44
+contract Strategy is Case {
+    function run(uint256 a, uint256 b) internal override returns (uint256) {
+        unchecked { return uint8(a) + uint8(b); }
+    }
+}

@@ -1,0 +1,6 @@
+// run: => 250
+contract Strategy is Case {
+    function run(uint256 a, uint256 b) internal override returns (uint256) {
+        return ~5 & 0xff;
+    }
+}

@@ -1,0 +1,5 @@
+contract Strategy is Case {
+    function run(uint256 a, uint256 b) internal override returns (uint256) {
+        return 010; // error: Solidity has no octal
+    }
+}
