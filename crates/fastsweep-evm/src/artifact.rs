@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use alloy_primitives::hex;
 use fastsweep_sol::{Diagnostic, Span};
 use revm_interpreter::bytecode::opcode::{self, OpCode};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) const STRATEGY_FILE: &str = "Strategy.sol";
 
@@ -89,7 +89,7 @@ struct Variable {
 }
 
 /// The bytecode of a strategy that the official compiler step accepts, and that is small enough to deploy.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Artifact {
     pub creation: Vec<u8>,
     /// With zeros in place of the immutables.

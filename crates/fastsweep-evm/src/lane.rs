@@ -1,6 +1,6 @@
 //! One simulation's contract on revm, under the official failure rules, with the gas that the official engine hides.
 
-use fastsweep_market::{Board, Fees, Strategies};
+use fastsweep_market::{Board, Fees};
 use fastsweep_sol::ir::{Entry, Slots, Word};
 use serde::{Deserialize, Serialize};
 
@@ -72,20 +72,14 @@ pub struct EvmLane<'a> {
     contract: &'a Contract,
     pub slots: Slots,
     pub gas: CallbackGas,
-    /// The first call of each kind of ending that did not quote.
-    pub first_failures: Vec<FailedCall>,
+    /// For each kind of ending that did not quote: the first such call, and how many there were.
+    pub failures: Vec<(FailedCall, u64)>,
 }
 
 impl<'a> EvmLane<'a> {
     /// Takes the slots as `afterInitialize` left them.
     pub fn new(contract: &'a Contract, slots: &Slots) -> Self {
-        Self {
-            machine: Machine::default(),
-            contract,
-            slots: *slots,
-            gas: CallbackGas::default(),
-            first_failures: Vec::new(),
-        }
+        Self { machine: Machine::default(), contract, slots: *slots, gas: CallbackGas::default(), failures: Vec::new() }
     }
 
     /// Answers the trade on the board, and quotes there.
@@ -93,19 +87,15 @@ impl<'a> EvmLane<'a> {
         let trade = board.trade(0);
         let receipt =
             self.machine.call(self.contract, Entry::AfterSwap, &trade.words().map(Word::from), &mut self.slots);
-        let is_same_kind =
-            |seen: &FailedCall| std::mem::discriminant(&seen.ending) == std::mem::discriminant(&receipt.ending);
-        match self.gas.count(&receipt) {
-            Some(fees) => board.quote(0, fees),
-            None if self.first_failures.iter().any(is_same_kind) => {}
-            None => self.first_failures.push(FailedCall { step: trade.timestamp, ending: receipt.ending.clone() }),
+        let kind = std::mem::discriminant(&receipt.ending);
+        let alike = self.failures.iter_mut().find(|(first, _)| std::mem::discriminant(&first.ending) == kind);
+        match (self.gas.count(&receipt), alike) {
+            (Some(fees), _) => board.quote(0, fees),
+            (None, Some((_, count))) => *count += 1,
+            (None, None) => {
+                self.failures.push((FailedCall { step: trade.timestamp, ending: receipt.ending.clone() }, 1))
+            }
         }
         receipt
-    }
-}
-
-impl Strategies for EvmLane<'_> {
-    fn after_swap(&mut self, _: u32, board: &mut Board) {
-        self.call(board);
     }
 }

@@ -97,7 +97,7 @@ impl<'a> Machine<'a> {
     /// Runs a transaction: if it stops, the slots roll back. A profile is for `afterSwap` only.
     pub fn transact(&mut self, entry: Entry, inputs: &[Word], mut profile: Option<&'a mut Profile>) -> Call {
         self.inputs[..inputs.len()].copy_from_slice(inputs);
-        profile.iter_mut().for_each(|profile| profile.note_inputs(inputs));
+        profile.iter_mut().for_each(|profile| profile.note_call(inputs, self.slots));
         let (before, context) = (*self.slots, profile.is_some().then_some(0));
         (self.entry, self.profile) = (entry, profile);
 
@@ -200,6 +200,7 @@ impl<'a> Machine<'a> {
             is_new
         });
         if let Some(profile) = &mut self.profile {
+            profile.slots_in_use |= bit;
             profile.news += u64::from(profile.slots[index].note(self.slots[index]));
         }
     }

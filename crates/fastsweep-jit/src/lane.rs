@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fastsweep_market::{Board, Feed, Fees, MAX_FEE, Markets, SimdLevel, Strategies, lanes_of};
+use fastsweep_market::{Board, Feed, Fees, MAX_FEE, Markets, Observer, Strategies, lanes_of};
 use fastsweep_sol::Span;
 use fastsweep_sol::ir::Word;
 
@@ -25,6 +25,24 @@ pub enum Answer {
         least_gas: u64,
         filled: usize,
     },
+}
+
+impl Answer {
+    /// Whether the native result is no longer the official one after this.
+    pub fn is_fatal(&self) -> bool {
+        matches!(
+            self,
+            Self::OutOfGas { .. } | Self::Stopped(Stop { kind: StopKind::Exhausted | StopKind::TooDeep, .. })
+        )
+    }
+
+    /// Where it failed.
+    pub fn span(&self) -> Option<Span> {
+        match self {
+            Self::OverCap { span, .. } | Self::Stopped(Stop { span, .. }) => *span,
+            Self::Quoted(_) | Self::OutOfGas { .. } => None,
+        }
+    }
 }
 
 impl From<&Call> for Answer {
@@ -51,10 +69,8 @@ pub struct Incident {
 /// What went wrong in one simulation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    pub reverts: u64,
-    pub over_cap: u64,
-    pub first_revert: Option<Incident>,
-    pub first_over_cap: Option<Incident>,
+    /// For each kind of failure at each place in the source: the first such call, and how many there were.
+    pub failures: Vec<(Incident, u64)>,
     /// A call after which the native result is not the official one. The lane ignores all later trades.
     pub fatal: Option<Incident>,
     pub heavy: HeavyCalls,
@@ -116,15 +132,14 @@ impl<'a> Lane<'a> {
         let incident = || Incident { step: trade.timestamp, answer: answer.clone() };
         match answer {
             Answer::Quoted(fees) => board.quote(lane, fees),
-            Answer::OverCap { .. } => {
-                tally.over_cap += 1;
-                tally.first_over_cap.get_or_insert_with(incident);
+            _ if answer.is_fatal() => tally.fatal = Some(incident()),
+            _ => {
+                let place = |answer: &Answer| (std::mem::discriminant(answer), answer.span());
+                match tally.failures.iter_mut().find(|(first, _)| place(&first.answer) == place(&answer)) {
+                    Some((_, count)) => *count += 1,
+                    None => tally.failures.push((incident(), 1)),
+                }
             }
-            Answer::Stopped(Stop { kind: StopKind::Reverted(_), .. }) => {
-                tally.reverts += 1;
-                tally.first_revert.get_or_insert_with(incident);
-            }
-            Answer::Stopped(_) | Answer::OutOfGas { .. } => tally.fatal = Some(incident()),
         }
         tally.heavy.note(call.estimate);
         self.adopt_code();
@@ -142,8 +157,8 @@ pub struct Group<'a>(pub Vec<Lane<'a>>);
 
 impl Group<'_> {
     /// Plays the feed's current stretch.
-    pub fn play(&mut self, markets: &mut Markets, level: SimdLevel, feed: &impl Feed) {
-        with_memory(|memory| markets.play(level, feed, Some(&mut Playing { lanes: &mut self.0, memory })));
+    pub fn play(&mut self, markets: &mut Markets, feed: &Feed, observer: Option<&mut dyn Observer>) {
+        with_memory(|memory| markets.play(feed, Some(&mut Playing { lanes: &mut self.0, memory }), observer));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Stmt, Word};
+use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Slots, Stmt, Word};
 use fastsweep_sol::{FileId, Span};
 use rustc_hash::FxHashMap;
 
@@ -73,6 +73,8 @@ pub struct Profile {
     /// The first is that of `afterSwap`'s entry.
     pub(crate) contexts: Vec<Context>,
     pub(crate) slots: [Seen; SLOTS],
+    /// A bit for each slot that was read or written.
+    pub(crate) slots_in_use: u32,
     pub(crate) classes: Vec<Seen>,
     /// The fewest bits that each argument had.
     pub(crate) least_input_bits: [u8; ARGUMENTS],
@@ -88,6 +90,7 @@ impl Profile {
         let mut profile = Self {
             contexts: Vec::new(),
             slots: Default::default(),
+            slots_in_use: 0,
             classes: vec![Seen::default(); program.classes as usize],
             least_input_bits: [u8::MAX; ARGUMENTS],
             inputs: Default::default(),
@@ -127,8 +130,12 @@ impl Profile {
         Some(context)
     }
 
-    pub(crate) fn note_inputs(&mut self, inputs: &[Word]) {
+    pub(crate) fn note_call(&mut self, inputs: &[Word], slots: &Slots) {
         self.calls += 1;
+        // Compiled code assumes a width for each slot in use, also in calls that leave that slot alone.
+        for (index, (seen, &word)) in self.slots.iter_mut().zip(slots).enumerate() {
+            self.news += u64::from(seen.note(word) && self.slots_in_use >> index & 1 == 1);
+        }
         for ((seen, least), &word) in self.inputs.iter_mut().zip(&mut self.least_input_bits).zip(inputs) {
             let bits = word.bit_len() as u8;
             self.news += u64::from(seen.note(word) | (bits < *least));

@@ -19,11 +19,13 @@ pub struct Options {
     pub estimate_above: u64,
     /// Keeps Cranelift's IR and assembly for the [`TierReport`].
     pub keep_listing: bool,
+    /// Sends each call that takes a branch for the first time to the general tier, for [`Strategy::profile`].
+    pub finds_branches: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { warm_up: 300, estimate_above: SAFE_GAS, keep_listing: false }
+        Self { warm_up: 300, estimate_above: SAFE_GAS, keep_listing: false, finds_branches: false }
     }
 }
 
@@ -125,6 +127,17 @@ impl Strategy {
             && call.estimate.upper_bound() <= SAFE_GAS
     }
 
+    /// What the general tier has seen of this strategy, and of those that share its [`Profiles`].
+    pub fn profile(&self) -> Profile {
+        lock(&self.profile).clone()
+    }
+
+    /// Whether its code is so short that dozens of its variants fit in the processor's instruction cache.
+    pub fn is_short(&self) -> bool {
+        const MOST_VARS: u32 = 160;
+        self.program.functions.iter().map(|function| function.vars).sum::<u32>() <= MOST_VARS
+    }
+
     pub fn tier_report(&self) -> TierReport {
         lock(&self.tiers).report.clone()
     }
@@ -136,7 +149,8 @@ impl Strategy {
     /// Runs a call that the narrow tier could not, and learns from it.
     pub(crate) fn fall_back(&self, inputs: &[Word], slots: &mut Slots, memory: &mut [u8]) -> Call {
         // If another thread is profiling, this call goes unobserved rather than wait.
-        let mut profile = self.profile.try_lock().ok();
+        let mut profile =
+            if self.options.finds_branches { Some(lock(&self.profile)) } else { self.profile.try_lock().ok() };
         let call = Machine::new(&self.program, &self.immutables, slots, memory).transact(
             Entry::AfterSwap,
             inputs,

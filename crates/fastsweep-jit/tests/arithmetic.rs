@@ -16,7 +16,9 @@ fn word(bits: std::ops::RangeInclusive<usize>) -> impl proptest::strategy::Strat
     (any::<[u64; 4]>(), bits, 0..5_u8).prop_map(|(limbs, bits, kind)| match kind {
         0 => Word::MAX >> (256 - bits),
         1 => Word::ONE << (bits - 1),
-        2 => Word::from(limbs[0] % 100 + 1) * Word::from(10).pow(Word::from(bits * 3 / 10)) % (Word::MAX >> (256 - bits)),
+        2 => {
+            Word::from(limbs[0] % 100 + 1) * Word::from(10).pow(Word::from(bits * 3 / 10)) % (Word::MAX >> (256 - bits))
+        }
         _ => Word::from_limbs(limbs) >> (256 - bits),
     })
 }
@@ -33,7 +35,7 @@ fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: im
     let (program, profiles) = (fastsweep_sol::compile(&Source::new("test.sol", &text)).unwrap(), Profiles::default());
     let deploy = |warm_up| Strategy::deploy(program.clone(), &profiles, Options { warm_up, ..Options::default() });
     let slots = |case: &[Word; 2]| -> Slots { std::array::from_fn(|slot| case.get(slot).copied().unwrap_or_default()) };
-    let board = |case: &[Word; 2]| Board { amount_y: [f64::from(case[0]) / 1e18; 16], ..Board::default() };
+    let board = |case: &[Word; 2]| Board { amount_y: [f64::from(case[0]) / 1e18; _], ..Board::default() };
     let learner = deploy(u64::MAX);
     for case in seen {
         Lane::new(&learner, &slots(case)).call(&mut board(case), 0);
@@ -44,7 +46,10 @@ fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: im
         let misses = strategy.tier_report().general_calls;
         let found = matches!(lane.call(&mut board(case), 0).0, Answer::Quoted(_)).then(|| lane.slots()[2]);
         assert_eq!(found, expected(case[0], case[1]), "{expression} of {case:?}");
-        assert!(index >= seen.len() || found.is_none() || strategy.tier_report().general_calls == misses, "{expression} of {case:?} was not narrow");
+        assert!(
+            index >= seen.len() || found.is_none() || strategy.tier_report().general_calls == misses,
+            "{expression} of {case:?} was not narrow"
+        );
     }
 }
 
@@ -76,15 +81,21 @@ const UNSIGNED: [Operation; 11] = [
     ("a % b", Word::checked_rem),
     ("a * b / 1e18", |a, b| Some(a.checked_mul(b)? / Word::from(10_u64.pow(18)))),
     ("a * 1e18 / b", |a, b| a.checked_mul(Word::from(10_u64.pow(18)))?.checked_div(b)),
-    ("a << b % 300 ^ a >> b % 300", |a, b| Some((b % Word::from(300)).to::<usize>()).map(|bits| (a << bits) ^ (a >> bits))),
+    ("a << b % 300 ^ a >> b % 300", |a, b| {
+        Some((b % Word::from(300)).to::<usize>()).map(|bits| (a << bits) ^ (a >> bits))
+    }),
     ("mulmod(a, a, b) ^ addmod(a, a, b)", |a, b| (!b.is_zero()).then(|| a.mul_mod(a, b) ^ a.add_mod(a, b))),
     ("a < b ? a & b : ~a | b", |a, b| Some(if a < b { a & b } else { !a | b })),
     ("sqrt(a)", |a, _| (a != Word::MAX).then(|| a.root(2))),
 ];
 
 const SIGNED: [Operation; 4] = [
-    ("uint256(int256(a) * int256(b))", |a, b| signed(a.bit(255) != b.bit(255), magnitude(a).checked_mul(magnitude(b))?)),
-    ("uint256(int256(a) / int256(b))", |a, b| signed(a.bit(255) != b.bit(255), magnitude(a).checked_div(magnitude(b))?)),
+    ("uint256(int256(a) * int256(b))", |a, b| {
+        signed(a.bit(255) != b.bit(255), magnitude(a).checked_mul(magnitude(b))?)
+    }),
+    ("uint256(int256(a) / int256(b))", |a, b| {
+        signed(a.bit(255) != b.bit(255), magnitude(a).checked_div(magnitude(b))?)
+    }),
     ("uint256(int256(a) % int256(b))", |a, b| signed(a.bit(255), magnitude(a).checked_rem(magnitude(b))?)),
     ("uint256(int256(a) >> uint8(b))", |a, b| Some(a.arithmetic_shr(b.byte(0).into()))),
 ];

@@ -1,128 +1,144 @@
 //! The two ways to lay tapes across lanes: one seed for all of them, or a seed each.
 
-use fearless_simd::{Simd, SimdFloat};
+use fearless_simd::{Level, Simd, SimdBase};
 
-use crate::tape::Round;
-use crate::{LANES, MarketConfig, PerLane, Tape};
+use crate::tape::{ROUNDS, Stretch, Tape};
+use crate::{LANES, MarketConfig};
 
 /// A stretch of tape for every lane. Any number of [`Markets`](crate::Markets) can play it while it is in cache.
-pub trait Feed {
-    /// Whether all lanes see the same round, so that the market may branch on it.
-    const UNIFORM: bool;
+pub struct Feed {
+    pub(crate) level: Level,
+    pub(crate) layout: Layout,
+}
+
+pub(crate) enum Layout {
+    Shared(Box<SharedSeed>),
+    PerLane(SeedLanes),
+}
+
+impl Feed {
+    /// One seed in every lane, for lanes that are candidates.
+    pub fn shared(level: Level, config: &MarketConfig, seed: u64) -> Self {
+        let shared = SharedSeed { tape: Tape::new(level, config, seed), stretch: Stretch::EMPTY, filled: 0 };
+        Self { level, layout: Layout::Shared(shared.into()) }
+    }
+
+    /// A seed in each lane, for lanes that share a strategy. There are at most [`LANES`].
+    pub fn per_lane(level: Level, config: &MarketConfig, seeds: &[u64]) -> Self {
+        assert!(seeds.len() <= LANES, "more seeds than lanes");
+        let lanes = SeedLanes {
+            tapes: seeds.iter().map(|&seed| Tape::new(level, config, seed)).collect(),
+            stretches: Box::new([Stretch::EMPTY; LINE]),
+            rounds: Box::new([LaneRound([[0.0; LANES]; 3]); ROUNDS]),
+            filled: 0,
+        };
+        Self { level, layout: Layout::PerLane(lanes) }
+    }
 
     /// Moves to the next stretch. False at the end of the tapes.
-    fn advance(&mut self) -> bool;
+    pub fn advance(&mut self) -> bool {
+        match &mut self.layout {
+            Layout::Shared(shared) => shared.advance(),
+            Layout::PerLane(lanes) => lanes.advance(),
+        }
+    }
 
-    /// The tape that `lane` plays.
-    fn tape(&self, lane: usize) -> &Tape;
+    /// A lane's fair price at the end of this stretch.
+    pub fn price(&self, lane: usize) -> f64 {
+        match &self.layout {
+            Layout::Shared(shared) => shared.tape.price(),
+            Layout::PerLane(lanes) => lanes.tapes[lane].price(),
+        }
+    }
+}
+
+/// How the market reads a stretch.
+pub(crate) trait Rounds {
+    /// Whether all lanes see the same round, so that the market may branch on it.
+    const UNIFORM: bool;
 
     /// The number of rounds in this stretch.
     fn rounds(&self) -> usize;
 
     /// A round's step, price and order for the lanes from `first` on.
-    fn load<S: Simd, V: SimdFloat<S, Element = f64>>(&self, simd: S, round: usize, first: usize) -> [V; 3];
+    fn load<S: Simd>(&self, simd: S, round: usize, first: usize) -> [S::f64s; 3];
 }
 
-/// One seed in every lane, for lanes that are candidates.
-pub struct SharedSeed {
+pub(crate) struct SharedSeed {
     tape: Tape,
-    rounds: Vec<Round>,
-}
-
-impl SharedSeed {
-    const ROUNDS: usize = 2048;
-
-    pub fn new(config: &MarketConfig, seed: u64) -> Self {
-        Self { tape: Tape::new(config, seed), rounds: Vec::new() }
-    }
-}
-
-impl Feed for SharedSeed {
-    const UNIFORM: bool = true;
-
-    fn advance(&mut self) -> bool {
-        self.tape.take(Self::ROUNDS, |rounds| rounds.clone_into(&mut self.rounds));
-        !self.rounds.is_empty()
-    }
-
-    fn tape(&self, _: usize) -> &Tape {
-        &self.tape
-    }
-
-    fn rounds(&self) -> usize {
-        self.rounds.len()
-    }
-
-    #[inline(always)]
-    fn load<S: Simd, V: SimdFloat<S, Element = f64>>(&self, simd: S, round: usize, _: usize) -> [V; 3] {
-        let Round { step, price, order } = self.rounds[round];
-        [V::splat(simd, step), V::splat(simd, price), V::splat(simd, order)]
-    }
-}
-
-/// A seed in each lane, for lanes that share a strategy.
-pub struct SeedLanes {
-    tapes: Vec<Tape>,
-    rounds: Vec<LaneRound>,
+    stretch: Stretch,
     filled: usize,
 }
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct LaneRound {
-    step: PerLane,
-    price: PerLane,
-    order: PerLane,
-}
-
-impl SeedLanes {
-    const ROUNDS: usize = 256;
-
-    /// Takes at most [`LANES`] seeds.
-    pub fn new(config: &MarketConfig, seeds: &[u64]) -> Self {
-        assert!(seeds.len() <= LANES, "more seeds than lanes");
-        let before_start = LaneRound { step: [-1.0; LANES], price: [config.initial_price; LANES], order: [0.0; LANES] };
-        let tapes = seeds.iter().map(|&seed| Tape::new(config, seed)).collect();
-        Self { tapes, rounds: vec![before_start; Self::ROUNDS], filled: 0 }
-    }
-}
-
-impl Feed for SeedLanes {
-    const UNIFORM: bool = false;
-
+impl SharedSeed {
     fn advance(&mut self) -> bool {
-        self.filled = 0;
-        for (lane, tape) in self.tapes.iter_mut().enumerate().take(LANES) {
-            let put = |(target, round): (&mut LaneRound, &Round)| {
-                (target.step[lane], target.price[lane], target.order[lane]) = (round.step, round.price, round.order);
-            };
-            let mut taken = 0;
-            tape.take(Self::ROUNDS, |rounds| {
-                taken = rounds.len();
-                self.rounds.iter_mut().zip(rounds).for_each(put);
-            });
-            self.rounds[taken..].iter_mut().zip(std::iter::repeat(&tape.idle_round())).for_each(put);
-            self.filled = self.filled.max(taken);
-        }
+        self.filled = self.tape.advance(&mut self.stretch);
         self.filled > 0
     }
+}
 
-    fn tape(&self, lane: usize) -> &Tape {
-        &self.tapes[lane]
-    }
+impl Rounds for SharedSeed {
+    const UNIFORM: bool = true;
 
     fn rounds(&self) -> usize {
         self.filled
     }
 
     #[inline(always)]
-    fn load<S: Simd, V: SimdFloat<S, Element = f64>>(&self, simd: S, round: usize, first: usize) -> [V; 3] {
-        let LaneRound { step, price, order } = &self.rounds[round];
-        let lanes = first..first + V::LEN;
+    fn load<S: Simd>(&self, simd: S, round: usize, _: usize) -> [S::f64s; 3] {
+        let (Stretch { step, price, order }, round) = (&self.stretch, round % ROUNDS);
+        [S::f64s::splat(simd, step[round]), S::f64s::splat(simd, price[round]), S::f64s::splat(simd, order[round])]
+    }
+}
+
+pub(crate) struct SeedLanes {
+    tapes: Vec<Tape>,
+    /// Stretches on their way into `rounds`, which takes a cache line of lanes at a time.
+    stretches: Box<[Stretch; LINE]>,
+    rounds: Box<[LaneRound; ROUNDS]>,
+    filled: usize,
+}
+
+const LINE: usize = 8;
+
+/// The step, the price and the order of each lane.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct LaneRound([[f64; LANES]; 3]);
+
+impl SeedLanes {
+    fn advance(&mut self) -> bool {
+        self.filled = 0;
+        for (first, tapes) in (0..LANES).step_by(LINE).zip(self.tapes.chunks_mut(LINE)) {
+            for (tape, stretch) in tapes.iter_mut().zip(&mut *self.stretches) {
+                self.filled = self.filled.max(tape.advance(stretch));
+            }
+            for (round, LaneRound([step, price, order])) in self.rounds.iter_mut().enumerate() {
+                for (lane, stretch) in (first..first + LINE).zip(&*self.stretches) {
+                    (step[lane], price[lane], order[lane]) =
+                        (stretch.step[round], stretch.price[round], stretch.order[round]);
+                }
+            }
+        }
+        self.filled > 0
+    }
+}
+
+impl Rounds for SeedLanes {
+    const UNIFORM: bool = false;
+
+    fn rounds(&self) -> usize {
+        self.filled
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, round: usize, first: usize) -> [S::f64s; 3] {
+        let LaneRound([step, price, order]) = &self.rounds[round % ROUNDS];
+        let first = first % LANES / S::f64s::LEN * S::f64s::LEN;
         [
-            V::from_slice(simd, &step[lanes.clone()]),
-            V::from_slice(simd, &price[lanes.clone()]),
-            V::from_slice(simd, &order[lanes]),
+            S::f64s::from_slice(simd, &step[first..first + S::f64s::LEN]),
+            S::f64s::from_slice(simd, &price[first..first + S::f64s::LEN]),
+            S::f64s::from_slice(simd, &order[first..first + S::f64s::LEN]),
         ]
     }
 }

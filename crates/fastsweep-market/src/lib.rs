@@ -1,10 +1,11 @@
 //! The AMM fee challenge's market, to the last bit.
 //!
-//! A seed's prices and orders (its [`Tape`]) do not depend on the strategy. [`Markets`] plays tapes in up to
+//! A seed's prices and orders (its tape) do not depend on the strategy. [`Markets`] plays a [`Feed`] of tapes in up to
 //! [`LANES`] simulations at once, and asks [`Strategies`] for new fees after each trade. Nothing here knows Solidity.
 //!
 //! Every formula is IEEE double arithmetic in the official engine's order. Rearranging one changes scores.
 
+mod board;
 mod config;
 mod draws;
 mod feed;
@@ -12,17 +13,15 @@ mod markets;
 mod tape;
 mod trading;
 mod wad;
+mod window;
 
+pub use board::{Board, Observer, RIVAL, Strategies, Trader, lanes_of};
 pub use config::{InvalidConfig, MarketConfig};
 pub use draws::Draws;
 pub use fearless_simd::Level as SimdLevel;
-pub use feed::{Feed, SeedLanes, SharedSeed};
-pub use markets::{Board, Detail, Markets, Outcome, Strategies, lanes_of};
-pub use tape::Tape;
+pub use feed::Feed;
+pub use markets::{Detail, Markets, Outcome};
 pub use wad::{Fees, MAX_FEE, Trade, WAD, real, wad};
 
 /// How many simulations one [`Markets`] advances together.
-pub const LANES: usize = 16;
-
-/// One number for each simulation of a [`Markets`].
-pub type PerLane = [f64; LANES];
+pub const LANES: usize = 32;

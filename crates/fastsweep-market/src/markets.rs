@@ -1,60 +1,18 @@
 //! The state of up to [`LANES`] simulations, and the loop that plays a tape on it.
+//!
+//! A trade is a long chain of divisions. Each link has a short loop of its own over the vectors, so that the processor
+//! works on several vectors at once and its divider is never idle.
 
-use fearless_simd::{Level, Select, Simd, SimdMask, dispatch, f64x2, f64x8};
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch};
 use serde::{Deserialize, Serialize};
 
-use crate::trading::{Doubles, Fill, Pool, arbitrage, mispriced, route};
-use crate::{Feed, Fees, LANES, MarketConfig, PerLane, Trade, WAD, real, wad};
+use crate::board::{PerPool, set_bits};
+use crate::feed::{Layout, Rounds};
+use crate::trading::{Aim, Doubles, Fill, Mask, Pool, aim, arbitrage, depth_ratio, leg, mispriced, only, share};
+use crate::window::Window;
+use crate::{Board, Feed, Fees, LANES, MarketConfig, Observer, RIVAL, Strategies, Trader};
 
-const RIVAL_FEE: f64 = 3e15 / WAD;
-
-/// The strategies of a group of lanes.
-pub trait Strategies {
-    /// Each lane whose bit is set in `lanes` has just traded: read its trade from `board`, and quote there.
-    fn after_swap(&mut self, lanes: u32, board: &mut Board);
-}
-
-/// The lanes whose bits are set, lowest first.
-pub fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
-
-/// The strategy's pool and its last trade, in every lane. Compiled strategies address the fields directly.
-#[derive(Clone, Default)]
-#[repr(C, align(64))]
-pub struct Board {
-    /// One if the pool bought X, else zero.
-    pub is_buy: PerLane,
-    pub amount_x: PerLane,
-    pub amount_y: PerLane,
-    pub step: PerLane,
-    pub reserve_x: PerLane,
-    pub reserve_y: PerLane,
-    pub bid_fee: PerLane,
-    pub ask_fee: PerLane,
-}
-
-impl Board {
-    pub fn trade(&self, lane: usize) -> Trade {
-        Trade {
-            is_buy: self.is_buy[lane] != 0.0,
-            amount_x: wad(self.amount_x[lane]),
-            amount_y: wad(self.amount_y[lane]),
-            timestamp: self.step[lane] as u32,
-            reserve_x: wad(self.reserve_x[lane]),
-            reserve_y: wad(self.reserve_y[lane]),
-        }
-    }
-
-    pub fn quote(&mut self, lane: usize, fees: Fees) {
-        self.bid_fee[lane] = real(fees.bid);
-        self.ask_fee[lane] = real(fees.ask);
-    }
-}
+const RIVAL_FEES: Fees = Fees { bid: 3_000_000_000_000_000, ask: 3_000_000_000_000_000 };
 
 /// How much of an [`Outcome`] to keep up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,24 +33,23 @@ pub struct Outcome {
     pub pnl: f64,
     pub arb_volume_y: f64,
     pub retail_volume_y: f64,
+    pub rival_retail_volume_y: f64,
     pub mean_bid_fee: f64,
     pub mean_ask_fee: f64,
     /// Trades, and so calls of `afterSwap`.
     pub calls: u64,
 }
 
-/// Sums over the trades with one kind of trader.
-#[derive(Clone, Default)]
+/// Running sums for each pool. Those in pairs are by [`Trader`], or for X and Y, or for bid and ask.
+#[derive(Clone)]
 #[repr(align(64))]
-struct Flow {
-    edge: PerLane,
-    volume_y: PerLane,
-}
-
-#[derive(Clone, Copy)]
-enum Trader {
-    Arbitrageur,
-    Retail,
+struct Books {
+    edge: PerPool,
+    edge_by_trader: [PerPool; 2],
+    volume_y_by_trader: [PerPool; 2],
+    fees_taken: [PerPool; 2],
+    calls: PerPool,
+    fees_quoted: [[f64; LANES]; 2],
 }
 
 /// Simulations that advance together, one a lane.
@@ -100,106 +57,127 @@ enum Trader {
 #[repr(C)]
 pub struct Markets {
     board: Board,
-    rival_x: PerLane,
-    rival_y: PerLane,
-    price: PerLane,
-    edge: PerLane,
-    rival_edge: PerLane,
-    fees_x: PerLane,
-    fees_y: PerLane,
-    bid_fee_sum: PerLane,
-    ask_fee_sum: PerLane,
-    calls: PerLane,
-    flows: [Flow; 2],
+    books: Books,
+    /// What one loop of a trader's turn leaves for the next.
+    scratch: [PerPool; 2],
     config: MarketConfig,
     lanes: usize,
     detail: Detail,
 }
 
+/// One round of a feed, on the vectors in use.
+struct Turn<'a, S, F> {
+    simd: S,
+    feed: &'a F,
+    round: usize,
+    lanes: usize,
+    /// Whether anything reads the trades.
+    reacts: bool,
+    keeps_books: bool,
+}
+
+impl<S: Simd, F: Rounds> Turn<'_, S, F> {
+    #[inline(always)]
+    fn windows(&self) -> impl Iterator<Item = Window<S>> + use<S, F> {
+        let simd = self.simd;
+        (0..self.lanes.min(LANES).div_ceil(S::f64s::LEN)).map(move |vector| Window::new(simd, vector * S::f64s::LEN))
+    }
+
+    /// The step, the price and the order.
+    #[inline(always)]
+    fn tape(&self, at: Window<S>) -> [Doubles<S>; 3] {
+        self.feed.load(self.simd, self.round, at.first)
+    }
+}
+
 impl Markets {
     /// Opens a lane for each entry of `opening_fees`, at most [`LANES`].
     pub fn new(config: &MarketConfig, opening_fees: &[Fees], detail: Detail) -> Self {
-        let (x, y, zero) = ([config.initial_x; LANES], [config.initial_y; LANES], [0.0; LANES]);
-        let mut board = Board { step: [-1.0; LANES], reserve_x: x, reserve_y: y, ..Board::default() };
+        let [reserve_x, reserve_y, zero] = [config.initial_x, config.initial_y, 0.0].map(|value| [value; 2 * LANES]);
+        let mut board = Board { step: [-1.0; LANES], reserve_x, reserve_y, ..Board::default() };
         for lane in 0..LANES {
-            // Spare lanes copy the first, so they never make the market do work that it could skip.
             board.quote(lane, *opening_fees.get(lane).unwrap_or(&opening_fees[0]));
+            board.quote(lane + RIVAL, RIVAL_FEES);
         }
-        Self {
-            board,
-            rival_x: x,
-            rival_y: y,
-            price: [config.initial_price; LANES],
+        let books = Books {
             edge: zero,
-            rival_edge: zero,
-            fees_x: zero,
-            fees_y: zero,
-            bid_fee_sum: zero,
-            ask_fee_sum: zero,
+            edge_by_trader: [zero; 2],
+            volume_y_by_trader: [zero; 2],
+            fees_taken: [zero; 2],
             calls: zero,
-            flows: Default::default(),
-            config: *config,
-            lanes: opening_fees.len().min(LANES),
-            detail,
-        }
+            fees_quoted: [[0.0; LANES]; 2],
+        };
+        Self { board, books, scratch: [zero; 2], config: *config, lanes: opening_fees.len().min(LANES), detail }
     }
 
     /// Plays the feed's current stretch. Without `strategies` the opening fees hold throughout.
-    pub fn play<F: Feed>(&mut self, level: Level, feed: &F, strategies: Option<&mut dyn Strategies>) {
-        if self.lanes <= 2 {
-            dispatch!(level, simd => self.play_in::<_, f64x2<_>, F>(simd, feed, strategies));
-        } else {
-            dispatch!(level, simd => self.play_in::<_, f64x8<_>, F>(simd, feed, strategies));
+    ///
+    /// An observer needs [`Detail::Full`].
+    pub fn play(&mut self, feed: &Feed, strategies: Option<&mut dyn Strategies>, observer: Option<&mut dyn Observer>) {
+        let level = feed.level;
+        match (&feed.layout, self.detail) {
+            (Layout::Shared(seed), Detail::Edge) => {
+                dispatch!(level, simd => self.play_in(simd, &**seed, strategies, None, false))
+            }
+            (Layout::Shared(seed), Detail::Full) => {
+                dispatch!(level, simd => self.play_in(simd, &**seed, strategies, observer, true))
+            }
+            (Layout::PerLane(seeds), Detail::Edge) => {
+                dispatch!(level, simd => self.play_in(simd, seeds, strategies, None, false))
+            }
+            (Layout::PerLane(seeds), Detail::Full) => {
+                dispatch!(level, simd => self.play_in(simd, seeds, strategies, observer, true))
+            }
         }
     }
 
     /// A lane's result, once its tape has ended.
     pub fn outcome(&self, lane: usize) -> Outcome {
-        let (board, config, price) = (&self.board, &self.config, self.price[lane]);
+        let (board, books, config, price) = (&self.board, &self.books, &self.config, self.board.price[lane]);
         let reserves = board.reserve_x[lane] * price + board.reserve_y[lane];
-        let fees = self.fees_x[lane] * price + self.fees_y[lane];
-        let [arbitrage, retail] = &self.flows;
+        let fees = books.fees_taken[0][lane] * price + books.fees_taken[1][lane];
+        let ([arb_edge, retail_edge], [arb_volume, retail_volume]) = (&books.edge_by_trader, &books.volume_y_by_trader);
         Outcome {
-            edge: self.edge[lane],
-            retail_edge: retail.edge[lane],
-            arb_edge: arbitrage.edge[lane],
-            rival_edge: self.rival_edge[lane],
+            edge: books.edge[lane],
+            retail_edge: retail_edge[lane],
+            arb_edge: arb_edge[lane],
+            rival_edge: books.edge[lane + RIVAL],
             pnl: (reserves + fees) - (config.initial_x * config.initial_price + config.initial_y),
-            arb_volume_y: arbitrage.volume_y[lane],
-            retail_volume_y: retail.volume_y[lane],
+            arb_volume_y: arb_volume[lane],
+            retail_volume_y: retail_volume[lane],
+            rival_retail_volume_y: retail_volume[lane + RIVAL],
             // The sums hold every step but the last.
-            mean_bid_fee: (self.bid_fee_sum[lane] + board.bid_fee[lane]) / f64::from(config.steps),
-            mean_ask_fee: (self.ask_fee_sum[lane] + board.ask_fee[lane]) / f64::from(config.steps),
-            calls: self.calls[lane] as u64,
+            mean_bid_fee: (books.fees_quoted[0][lane] + board.bid_fee[lane]) / f64::from(config.steps),
+            mean_ask_fee: (books.fees_quoted[1][lane] + board.ask_fee[lane]) / f64::from(config.steps),
+            calls: books.calls[lane] as u64,
         }
     }
 
     #[inline(always)]
-    fn play_in<S: Simd, V: Doubles<S>, F: Feed>(
+    fn play_in<S: Simd, F: Rounds>(
         &mut self,
         simd: S,
         feed: &F,
         mut strategies: Option<&mut dyn Strategies>,
+        mut observer: Option<&mut dyn Observer>,
+        keeps_books: bool,
     ) {
-        let vectors = self.lanes.div_ceil(V::LEN).min(LANES / V::LEN);
-        let in_use = (1 << self.lanes) - 1;
-        let reacts = strategies.is_some();
+        let (in_use, reacts) = (u32::MAX >> (32 - self.lanes), strategies.is_some() || observer.is_some());
         for round in 0..feed.rounds() {
+            let turn = Turn { simd, feed, round, lanes: self.lanes, reacts, keeps_books };
             for trader in [Trader::Arbitrageur, Trader::Retail] {
-                let mut traded = 0;
-                for vector in 0..vectors {
-                    let at = Window { simd, first: vector * V::LEN, reacts };
-                    let [step, price, order] = feed.load::<S, V>(simd, round, at.first);
-                    let lanes = match trader {
-                        Trader::Arbitrageur => self.open_step(at, step, price, F::UNIFORM),
-                        Trader::Retail => self.take_order(at, order, price, F::UNIFORM),
-                    };
-                    traded |= lanes << at.first;
+                let traded = match trader {
+                    Trader::Arbitrageur => self.open_step(&turn),
+                    Trader::Retail => self.take_order(&turn),
+                };
+                if let Some(strategies) = strategies.as_mut().filter(|_| traded as u32 & in_use != 0) {
+                    strategies.after_swap(traded as u32 & in_use, &mut self.board);
                 }
-                if let Some(strategies) = &mut strategies
-                    && traded & in_use != 0
-                {
-                    strategies.after_swap(traded & in_use, &mut self.board);
+                if let Some(observer) = &mut observer {
+                    for at in turn.windows() {
+                        at.store(&mut self.board.order, turn.tape(at)[2]);
+                    }
+                    observer.observe(trader, traded & (u64::from(in_use) << RIVAL | u64::from(in_use)), &self.board);
                 }
             }
         }
@@ -207,140 +185,131 @@ impl Markets {
 
     /// In the lanes whose round opens a step, closes the one before and lets the arbitrageur try both pools.
     #[inline(always)]
-    fn open_step<S: Simd, V: Doubles<S>>(&mut self, at: Window<S>, step: V, price: V, uniform: bool) -> u32 {
-        let last_step: V = at.load(&self.board.step);
-        let opens = step.simd_gt(last_step);
-        if uniform && opens.all_false() {
+    fn open_step<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>) -> u64 {
+        if F::UNIFORM && turn.tape(Window::new(turn.simd, 0))[0][0] == self.board.step[0] {
             return 0;
         }
-        at.store(&mut self.board.step, step);
-        let [own, rival] = self.pools::<S, V>(at);
-        if self.detail == Detail::Full {
-            let closes = opens & last_step.simd_ge(0.0);
-            at.store(&mut self.price, price);
-            at.add(&mut self.bid_fee_sum, closes, own.bid_fee);
-            at.add(&mut self.ask_fee_sum, closes, own.ask_fee);
+        let mut tempting = 0;
+        for at in turn.windows() {
+            let ([step, price, _], last_step) = (turn.tape(at), at.load(&self.board.step));
+            let opens = if F::UNIFORM { S::mask64s::splat(at.simd, true) } else { step.simd_gt(last_step) };
+            at.store(&mut self.board.step, step);
+            if turn.keeps_books {
+                let closes = opens & last_step.simd_ge(0.0);
+                at.store(&mut self.board.price, price);
+                at.add(&mut self.books.fees_quoted[0], closes, at.load(&self.board.bid_fee));
+                at.add(&mut self.books.fees_quoted[1], closes, at.load(&self.board.ask_fee));
+            }
+            for at in [at, at.rival()] {
+                tempting |= (mispriced(self.pool(at), price) & opens).to_bitmask() << at.first;
+            }
         }
 
-        let [below, above] = mispriced(own, price);
-        let [rival_below, rival_above] = mispriced(rival, price);
-        let mut traded = 0;
-        if !uniform || (below | above).any_true() {
-            let fill = arbitrage(own, price, [below & opens, above & opens], uniform);
-            traded = self.settle(at, &fill, &fill, price, Trader::Arbitrageur);
+        let vectors =
+            (0..S::f64s::LEN).fold(0, |any, lane| any | tempting >> lane) & (u64::MAX / ((1 << S::f64s::LEN) - 1));
+        for first in set_bits(vectors) {
+            let at = Window::new(turn.simd, first);
+            let Aim { excess, target_x } = aim(self.pool(at), turn.tape(at)[1]);
+            at.store(&mut self.scratch[0], only::<S>(S::mask64s::from_bitmask(at.simd, tempting >> first), excess));
+            at.store(&mut self.scratch[1], target_x);
         }
-        if !uniform || (rival_below | rival_above).any_true() {
-            let fill = arbitrage(rival, price, [rival_below & opens, rival_above & opens], uniform);
-            self.settle_rival(at, &fill, price, Trader::Arbitrageur);
+        let mut traded = 0;
+        for first in set_bits(vectors) {
+            let at = Window::new(turn.simd, first);
+            let (aim, price) =
+                (Aim { excess: at.load(&self.scratch[0]), target_x: at.load(&self.scratch[1]) }, turn.tape(at)[1]);
+            let fill = arbitrage(self.pool(at), price, aim);
+            traded |= self.settle(turn, at, &fill, Some(&fill), Trader::Arbitrageur);
         }
         traded
     }
 
     #[inline(always)]
-    fn take_order<S: Simd, V: Doubles<S>>(&mut self, at: Window<S>, order: V, price: V, uniform: bool) -> u32 {
+    fn take_order<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>) -> u64 {
         // A side that is known to the compiler lets it drop the other side's work.
-        match order[0] {
-            _ if !uniform => self.route_order(at, order.abs(), order.simd_lt(0.0), price),
+        match turn.tape(Window::new(turn.simd, 0))[2][0] {
+            _ if !F::UNIFORM => self.route(turn, None),
             0.0 => 0,
-            ..0.0 => self.route_order(at, -order, V::Mask::splat(at.simd, true), price),
-            _ => self.route_order(at, order, V::Mask::splat(at.simd, false), price),
+            ..0.0 => self.route(turn, Some(true)),
+            _ => self.route(turn, Some(false)),
         }
     }
 
     #[inline(always)]
-    fn route_order<S: Simd, V: Doubles<S>>(&mut self, at: Window<S>, amount: V, sells_x: V::Mask, price: V) -> u32 {
-        let [own, rival] = route(self.pools(at), amount, sells_x);
-        self.settle_rival(at, &rival, price, Trader::Retail);
-        self.settle(at, &own, &own.as_booked(), price, Trader::Retail)
+    fn route<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>, all_sell_x: Option<bool>) -> u64 {
+        for at in turn.windows() {
+            let (_, sells_x) = order(turn, at, all_sell_x);
+            let ratio = depth_ratio([self.pool(at), self.pool(at.rival())], sells_x);
+            at.store(&mut self.scratch[0], ratio);
+        }
+        for at in turn.windows() {
+            let (amount, sells_x) = order(turn, at, all_sell_x);
+            let own = share([self.pool(at), self.pool(at.rival())], at.load(&self.scratch[0]), amount, sells_x);
+            at.store(&mut self.scratch[1], own);
+        }
+        let mut traded = 0;
+        for at in turn.windows() {
+            let (_, sells_x) = order(turn, at, all_sell_x);
+            let fill = leg(self.pool(at), at.load(&self.scratch[1]), sells_x);
+            traded |= self.settle(turn, at, &fill, Some(&fill.as_booked()), Trader::Retail);
+        }
+        for at in turn.windows() {
+            let (amount, sells_x) = order(turn, at, all_sell_x);
+            let fill = leg(self.pool(at.rival()), amount - at.load(&self.scratch[1]), sells_x);
+            traded |=
+                self.settle(turn, at.rival(), &fill, turn.keeps_books.then_some(&fill.as_booked()), Trader::Retail);
+        }
+        traded
     }
 
     #[inline(always)]
-    fn pools<S: Simd, V: Doubles<S>>(&self, at: Window<S>) -> [Pool<V>; 2] {
-        let (board, rival_fee) = (&self.board, V::splat(at.simd, RIVAL_FEE));
-        [
-            Pool {
-                x: at.load(&board.reserve_x),
-                y: at.load(&board.reserve_y),
-                bid_fee: at.load(&board.bid_fee),
-                ask_fee: at.load(&board.ask_fee),
-            },
-            Pool { x: at.load(&self.rival_x), y: at.load(&self.rival_y), bid_fee: rival_fee, ask_fee: rival_fee },
-        ]
+    fn pool<S: Simd>(&self, at: Window<S>) -> Pool<S> {
+        let Board { reserve_x, reserve_y, bid_fee, ask_fee, .. } = &self.board;
+        Pool { x: at.load(reserve_x), y: at.load(reserve_y), bid_fee: at.load(bid_fee), ask_fee: at.load(ask_fee) }
     }
 
-    /// Applies a trade with the strategy's pool, and returns the lanes that traded.
+    /// Applies trades, and returns a bit for each pool that made one. Without `booked` only the reserves change.
     #[inline(always)]
-    fn settle<S: Simd, V: Doubles<S>>(
+    fn settle<S: Simd, F: Rounds>(
         &mut self,
+        turn: &Turn<S, F>,
         at: Window<S>,
-        fill: &Fill<S, V>,
-        booked: &Fill<S, V>,
-        price: V,
+        fill: &Fill<S>,
+        booked: Option<&Fill<S>>,
         trader: Trader,
-    ) -> u32 {
-        let (traded, one) = (fill.traded, V::splat(at.simd, 1.0));
-        at.replace(&mut self.board.reserve_x, traded, fill.x);
-        at.replace(&mut self.board.reserve_y, traded, fill.y);
-        let edge = booked.edge(price);
-        at.add(&mut self.edge, traded, edge);
-        if self.detail == Detail::Full {
-            let flow = &mut self.flows[trader as usize];
-            at.add(&mut flow.edge, traded, edge);
-            at.add(&mut flow.volume_y, traded, booked.amount_y);
-            at.add(&mut self.fees_x, traded & fill.pool_buys_x, fill.fee);
-            at.add(&mut self.fees_y, traded & !fill.pool_buys_x, fill.fee);
-            at.add(&mut self.calls, traded, one);
+    ) -> u64 {
+        let (board, books, traded, one) = (&mut self.board, &mut self.books, fill.traded, at.splat(1.0));
+        at.add(&mut board.reserve_x, traded, fill.gain_x);
+        at.add(&mut board.reserve_y, traded, fill.gain_y);
+        let Some(booked) = booked else { return 0 };
+        let edge = booked.edge(turn.tape(at)[1]);
+        at.add(&mut books.edge, traded, edge);
+        if turn.keeps_books {
+            at.add(&mut books.volume_y_by_trader[trader as usize], traded, booked.amount_y);
         }
-        if !at.reacts {
+        // These are not needed for the rival, but in the arbitrageur's mixed list a branch would cost more.
+        if turn.keeps_books && (trader == Trader::Arbitrageur || at.first < RIVAL) {
+            at.add(&mut books.edge_by_trader[trader as usize], traded, edge);
+            at.add(&mut books.fees_taken[0], traded & fill.pool_buys_x, fill.fee);
+            at.add(&mut books.fees_taken[1], traded & !fill.pool_buys_x, fill.fee);
+            at.add(&mut books.calls, traded, one);
+        }
+        if !turn.reacts {
             return 0;
         }
-        at.store(&mut self.board.is_buy, fill.pool_buys_x.select(one, V::splat(at.simd, 0.0)));
-        at.store(&mut self.board.amount_x, fill.amount_x);
-        at.store(&mut self.board.amount_y, fill.amount_y);
-        traded.to_bitmask() as u32
-    }
-
-    #[inline(always)]
-    fn settle_rival<S: Simd, V: Doubles<S>>(&mut self, at: Window<S>, fill: &Fill<S, V>, price: V, trader: Trader) {
-        at.replace(&mut self.rival_x, fill.traded, fill.x);
-        at.replace(&mut self.rival_y, fill.traded, fill.y);
-        if self.detail == Detail::Full {
-            let edge = match trader {
-                Trader::Arbitrageur => fill.edge(price),
-                Trader::Retail => fill.as_booked().edge(price),
-            };
-            at.add(&mut self.rival_edge, fill.traded, edge);
-        }
+        at.store(&mut board.is_buy, only::<S>(fill.pool_buys_x, one));
+        at.store(&mut board.amount_x, fill.amount_x);
+        at.store(&mut board.amount_y, fill.amount_y);
+        traded.to_bitmask() << at.first
     }
 }
 
-/// The lanes that one vector covers.
-#[derive(Clone, Copy)]
-struct Window<S> {
-    simd: S,
-    first: usize,
-    /// Whether a strategy reads the trades.
-    reacts: bool,
-}
-
-impl<S: Simd> Window<S> {
-    #[inline(always)]
-    fn load<V: Doubles<S>>(self, lanes: &PerLane) -> V {
-        V::from_slice(self.simd, &lanes[self.first..self.first + V::LEN])
-    }
-
-    #[inline(always)]
-    fn store<V: Doubles<S>>(self, lanes: &mut PerLane, value: V) {
-        value.store_slice(&mut lanes[self.first..self.first + V::LEN]);
-    }
-
-    #[inline(always)]
-    fn replace<V: Doubles<S>>(self, lanes: &mut PerLane, mask: V::Mask, value: V) {
-        self.store(lanes, mask.select(value, self.load(lanes)));
-    }
-
-    #[inline(always)]
-    fn add<V: Doubles<S>>(self, lanes: &mut PerLane, mask: V::Mask, value: V) {
-        self.store(lanes, self.load::<V>(lanes) + mask.select(value, V::splat(self.simd, 0.0)));
+/// What each lane's order pays in, and whether that is X.
+#[inline(always)]
+fn order<S: Simd, F: Rounds>(turn: &Turn<S, F>, at: Window<S>, all_sell_x: Option<bool>) -> (Doubles<S>, Mask<S>) {
+    let order = turn.tape(at)[2];
+    match all_sell_x {
+        Some(sells_x) => (order.abs(), S::mask64s::splat(at.simd, sells_x)),
+        None => (order.abs(), order.simd_lt(0.0)),
     }
 }

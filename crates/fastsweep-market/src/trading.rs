@@ -3,14 +3,19 @@
 //! Where the official engine branches, these functions compute in all lanes and return a mask of those that trade.
 //! IEEE division and square root give the same bits at any width.
 
-use fearless_simd::{Select, Simd, SimdFloat, SimdMask};
+use fearless_simd::{Bytes, ExtractToken, Select, Simd, SimdBase, SimdFloat, SimdMask};
 
 use crate::WAD;
 
-/// A vector of doubles.
-pub(crate) trait Doubles<S: Simd>: SimdFloat<S, Element = f64> {}
+/// As many doubles as this processor's registers hold, and a truth value for each.
+pub(crate) type Doubles<S> = <S as Simd>::f64s;
+pub(crate) type Mask<S> = <S as Simd>::mask64s;
 
-impl<S: Simd, V: SimdFloat<S, Element = f64>> Doubles<S> for V {}
+/// The value in the mask's lanes, and zero in the others.
+#[inline(always)]
+pub(crate) fn only<S: Simd>(mask: Mask<S>, value: Doubles<S>) -> Doubles<S> {
+    (value.bitcast::<S::i64s>() & mask.to_vector()).bitcast()
+}
 
 /// A leg of an order trades only above this amount.
 const SMALLEST_LEG: f64 = 0.0001;
@@ -19,144 +24,155 @@ const SMALLEST_LEG: f64 = 0.0001;
 const SLACK: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Pool<V> {
-    pub x: V,
-    pub y: V,
-    pub bid_fee: V,
-    pub ask_fee: V,
+pub(crate) struct Pool<S: Simd> {
+    pub x: Doubles<S>,
+    pub y: Doubles<S>,
+    pub bid_fee: Doubles<S>,
+    pub ask_fee: Doubles<S>,
 }
 
 /// A trade with one pool. In lanes outside `traded` every other field is meaningless.
 #[derive(Clone, Copy)]
-pub(crate) struct Fill<S: Simd, V: Doubles<S>> {
-    pub traded: V::Mask,
-    pub pool_buys_x: V::Mask,
-    pub amount_x: V,
-    pub amount_y: V,
+pub(crate) struct Fill<S: Simd> {
+    pub traded: Mask<S>,
+    pub pool_buys_x: Mask<S>,
+    pub amount_x: Doubles<S>,
+    pub amount_y: Doubles<S>,
     /// In the token paid in.
-    pub fee: V,
-    /// The reserves after the trade.
-    pub x: V,
-    pub y: V,
+    pub fee: Doubles<S>,
+    /// What the reserves gain.
+    pub gain_x: Doubles<S>,
+    pub gain_y: Doubles<S>,
 }
 
-/// The lanes in which the spot is `[below, above]` the fair price by enough that arbitrage might pay.
+/// The lanes in which the spot is far enough from the fair price that arbitrage might pay.
 ///
 /// It errs towards "might", and spares most steps their divisions.
 #[inline(always)]
-pub(crate) fn mispriced<S: Simd, V: Doubles<S>>(pool: Pool<V>, price: V) -> [V::Mask; 2] {
+pub(crate) fn mispriced<S: Simd>(pool: Pool<S>, price: Doubles<S>) -> Mask<S> {
     let Pool { x, y, bid_fee, ask_fee } = pool;
-    let nearly_one = V::splat(x.token(), 1.0 + SLACK);
+    let nearly_one = S::f64s::splat(x.token(), 1.0 + SLACK);
     let value = x * price;
-    [y.simd_lt(value * (nearly_one - ask_fee)), value.simd_lt(y * (nearly_one - bid_fee))]
+    y.simd_lt(value * (nearly_one - ask_fee)) | value.simd_lt(y * (nearly_one - bid_fee))
 }
 
-/// The arbitrageur's trade in the lanes that [`mispriced`] found.
+/// The arbitrageur's view of a pool, before it works out its trade.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim<S: Simd> {
+    /// The spot less the fair price, or some number of that sign.
+    pub excess: Doubles<S>,
+    /// The reserve of X that it would leave.
+    pub target_x: Doubles<S>,
+}
+
 #[inline(always)]
-pub(crate) fn arbitrage<S: Simd, V: Doubles<S>>(
-    pool: Pool<V>,
-    price: V,
-    [mut below, mut above]: [V::Mask; 2],
-    branch_on_side: bool,
-) -> Fill<S, V> {
-    let simd = price.token();
+fn keeps<S: Simd>(pool: Pool<S>, pool_buys_x: Mask<S>) -> Doubles<S> {
+    S::f64s::splat(pool.x.token(), 1.0) - pool_buys_x.select(pool.bid_fee, pool.ask_fee)
+}
+
+#[inline(always)]
+pub(crate) fn aim<S: Simd>(pool: Pool<S>, price: Doubles<S>) -> Aim<S> {
+    let mut excess = pool.y - pool.x * price;
     // Only a fee near zero lets the spot come so close that rounding decides its side.
-    if ((below | above) & (pool.x * price - pool.y).abs().simd_lt(pool.y * SLACK)).any_true() {
-        let spot = pool.y / pool.x;
-        below &= spot.simd_lt(price);
-        above &= spot.simd_gt(price);
+    if excess.abs().simd_lt(pool.y * SLACK).any_true() {
+        std::hint::cold_path();
+        excess = pool.y / pool.x - price;
     }
-    if branch_on_side && above.all_false() {
-        arbitrage_towards(pool, price, below, V::Mask::splat(simd, false))
-    } else if branch_on_side && below.all_false() {
-        arbitrage_towards(pool, price, above, V::Mask::splat(simd, true))
-    } else {
-        arbitrage_towards(pool, price, below | above, above)
-    }
+    let above = excess.simd_gt(0.0);
+    let (k, keeps) = (pool.x * pool.y, keeps(pool, above));
+    Aim { excess, target_x: (above.select(k * keeps, k) / above.select(price, keeps * price)).sqrt() }
 }
 
-/// Both directions at once: they share the square root and two of the divisions.
+/// Both directions at once. Each divides twice, so the two share their divisions, in opposite orders.
 #[inline(always)]
-fn arbitrage_towards<S: Simd, V: Doubles<S>>(pool: Pool<V>, price: V, trying: V::Mask, above: V::Mask) -> Fill<S, V> {
-    let Pool { x, y, bid_fee, ask_fee } = pool;
-    let one = V::splat(x.token(), 1.0);
-    let (bid_keeps, ask_keeps) = (one - bid_fee, one - ask_fee);
-    let k = x * y;
-    let target_x = (above.select(k * bid_keeps, k) / above.select(price, ask_keeps * price)).sqrt();
-
+pub(crate) fn arbitrage<S: Simd>(pool: Pool<S>, price: Doubles<S>, aim: Aim<S>) -> Fill<S> {
+    let (Pool { x, y, bid_fee, .. }, Aim { excess, target_x }) = (pool, aim);
+    let above = excess.simd_gt(0.0);
+    let (k, keeps) = (x * y, keeps(pool, above));
     let (wanted, most) = (x - target_x, x * 0.99);
-    let amount_x = above.select((target_x - x) / bid_keeps, most.simd_lt(wanted).select(most, wanted));
-    let target_y = k / above.select(x + amount_x * bid_keeps, x - amount_x);
-    let net_y = above.select(y - target_y, target_y - y);
-    let amount_y = above.select(net_y, net_y / ask_keeps);
+    let bought = most.simd_lt(wanted).select(most, wanted);
 
-    let fee = above.select(amount_x * bid_fee, amount_y - net_y);
+    let first = above.select(target_x - x, k) / above.select(keeps, x - bought);
+    let net_paid = first - y;
+    let second = above.select(k, net_paid) / above.select(x + first * keeps, keeps);
+    let (amount_x, amount_y) = (above.select(first, bought), above.select(y - second, second));
+
+    let fee = above.select(amount_x * bid_fee, amount_y - net_paid);
     let worth = amount_x * price;
     let profit = above.select(amount_y - worth, worth - amount_y);
     Fill {
-        traded: trying & amount_x.simd_gt(0.0) & net_y.simd_gt(0.0) & profit.simd_gt(0.0),
+        traded: excess.abs().simd_gt(0.0) & amount_x.simd_gt(0.0) & amount_y.simd_gt(0.0) & profit.simd_gt(0.0),
         pool_buys_x: above,
         amount_x,
         amount_y,
         fee,
-        x: above.select(x + (amount_x - fee), x - amount_x),
-        y: above.select(y - amount_y, y + (amount_y - fee)),
+        gain_x: above.select(amount_x - fee, -amount_x),
+        gain_y: above.select(-amount_y, amount_y - fee),
     }
 }
 
 /// A pool as an order meets it: the reserve that it pays into, the other one, and that side's fee.
 #[derive(Clone, Copy)]
-struct Facing<V> {
-    paid_in: V,
-    paid_out: V,
-    fee: V,
-    keeps: V,
+struct Facing<S: Simd> {
+    paid_in: Doubles<S>,
+    paid_out: Doubles<S>,
+    fee: Doubles<S>,
+    keeps: Doubles<S>,
 }
 
 #[inline(always)]
-fn facing<S: Simd, V: Doubles<S>>(pool: Pool<V>, sells_x: V::Mask) -> Facing<V> {
+fn facing<S: Simd>(pool: Pool<S>, sells_x: Mask<S>) -> Facing<S> {
     let fee = sells_x.select(pool.bid_fee, pool.ask_fee);
     Facing {
         paid_in: sells_x.select(pool.x, pool.y),
         paid_out: sells_x.select(pool.y, pool.x),
         fee,
-        keeps: V::splat(fee.token(), 1.0) - fee,
+        keeps: S::f64s::splat(fee.token(), 1.0) - fee,
     }
 }
 
-/// Splits a retail order between two pools so that their marginal prices meet, and trades both legs.
+/// How deep the first pool is for this side, against the second.
 #[inline(always)]
-pub(crate) fn route<S: Simd, V: Doubles<S>>(pools: [Pool<V>; 2], amount: V, sells_x: V::Mask) -> [Fill<S, V>; 2] {
+pub(crate) fn depth_ratio<S: Simd>(pools: [Pool<S>; 2], sells_x: Mask<S>) -> Doubles<S> {
     let (first, second) = (facing(pools[0], sells_x), facing(pools[1], sells_x));
-    let ratio = (first.paid_out * first.keeps * first.paid_in).sqrt()
-        / (second.paid_out * second.keeps * second.paid_in).sqrt();
+    (first.paid_out * first.keeps * first.paid_in).sqrt() / (second.paid_out * second.keeps * second.paid_in).sqrt()
+}
+
+/// The first pool's share of a retail order, such that the marginal prices of the two meet.
+#[inline(always)]
+pub(crate) fn share<S: Simd>(
+    pools: [Pool<S>; 2],
+    ratio: Doubles<S>,
+    amount: Doubles<S>,
+    sells_x: Mask<S>,
+) -> Doubles<S> {
+    let (first, second) = (facing(pools[0], sells_x), facing(pools[1], sells_x));
     let ideal =
         (ratio * (second.paid_in + second.keeps * amount) - first.paid_in) / (first.keeps + ratio * second.keeps);
-    let positive = ideal.simd_gt(0.0).select(ideal, V::splat(amount.token(), 0.0));
-    let share = positive.simd_lt(amount).select(positive, amount);
-    [leg(first, share, sells_x), leg(second, amount - share, sells_x)]
+    let positive = only::<S>(ideal.simd_gt(0.0), ideal);
+    positive.simd_lt(amount).select(positive, amount)
 }
 
 #[inline(always)]
-fn leg<S: Simd, V: Doubles<S>>(pool: Facing<V>, amount: V, sells_x: V::Mask) -> Fill<S, V> {
+pub(crate) fn leg<S: Simd>(pool: Pool<S>, amount: Doubles<S>, sells_x: Mask<S>) -> Fill<S> {
+    let pool = facing(pool, sells_x);
     let out = pool.paid_out - pool.paid_in * pool.paid_out / (pool.paid_in + amount * pool.keeps);
     let fee = amount * pool.fee;
-    let (paid_in, paid_out) = (pool.paid_in + (amount - fee), pool.paid_out - out);
     Fill {
         traded: amount.simd_gt(SMALLEST_LEG) & out.simd_gt(0.0),
         pool_buys_x: sells_x,
         amount_x: sells_x.select(amount, out),
         amount_y: sells_x.select(out, amount),
         fee,
-        x: sells_x.select(paid_in, paid_out),
-        y: sells_x.select(paid_out, paid_in),
+        gain_x: sells_x.select(amount - fee, -out),
+        gain_y: sells_x.select(-out, amount - fee),
     }
 }
 
-impl<S: Simd, V: Doubles<S>> Fill<S, V> {
+impl<S: Simd> Fill<S> {
     /// What the pool gains at the fair price.
     #[inline(always)]
-    pub fn edge(&self, price: V) -> V {
+    pub fn edge(&self, price: Doubles<S>) -> Doubles<S> {
         let worth = self.amount_x * price;
         self.pool_buys_x.select(worth - self.amount_y, self.amount_y - worth)
     }

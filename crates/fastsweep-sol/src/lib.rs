@@ -9,7 +9,9 @@ mod diagnostic;
 pub mod ir;
 mod literal;
 mod lower;
+mod numbers;
 mod parse;
+mod role;
 mod rules;
 mod source;
 mod symbols;
@@ -18,6 +20,7 @@ mod types;
 
 pub use diagnostic::{Diagnostic, nearest};
 pub use parse::MAX_SOURCE_BYTES;
+pub use role::Role;
 pub use rules::{check_rules, has_license};
 pub use source::{BASE_FILES, FileId, Position, Source, Span};
 pub use tunable::{Assignment, Number, Tunable, Tunables};

@@ -2,23 +2,40 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
+use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
 use solang_parser::pt::{self, CodeLocation, Expression, SourceUnitPart};
 
 use crate::diagnostic::Result;
 use crate::lower::Lowerer;
+use crate::numbers::{Inline, Numbers, Use};
 use crate::parse::parse;
 use crate::symbols::{Symbols, VariableKind};
 use crate::types::Type;
-use crate::{Diagnostic, FileId, Source, Span};
+use crate::{Diagnostic, FileId, Role, Source, Span, ast, role};
+
+static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9A-Za-z_$]+").expect("the pattern is valid"));
+/// Only ties that go round in a circle grow to this.
+const MAX_SPELLED_BYTES: usize = 10_000;
 
 /// A value that a constant can be given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Number {
     Integer(BigInt),
     Bool(bool),
+}
+
+impl Number {
+    pub fn integer(&self) -> Option<&BigInt> {
+        match self {
+            Self::Integer(integer) => Some(integer),
+            Self::Bool(_) => None,
+        }
+    }
 }
 
 /// Shows the number as an exact Solidity literal, in WAD if it is large and round: `0.0025e18`.
@@ -38,16 +55,24 @@ impl fmt::Display for Number {
     }
 }
 
-/// An integer or `bool` constant of the user's file, or an immutable that is declared with its value.
+/// An integer or `bool` constant of the user's file, an immutable that is declared with its value, or a number that
+/// is written inside a function.
 #[derive(Clone, Debug)]
 pub struct Tunable {
-    /// `NAME`, or `Contract.NAME` if several contracts declare that name.
+    /// `NAME`, or `Contract.NAME` if several contracts declare that name. The third number in `afterSwap` is
+    /// `afterSwap_3`.
     pub name: String,
     /// Where its value is written.
     pub span: Span,
-    /// `None` if the value as written reverts, or is known only when the constructor runs.
-    pub value: Option<Number>,
-    variable: usize,
+    /// `None` for a number inside a function.
+    variable: Option<usize>,
+    uses: Vec<Use>,
+}
+
+impl Tunable {
+    pub fn is_inline(&self) -> bool {
+        self.variable.is_none()
+    }
 }
 
 /// A value for the [`Tunable`] with this index.
@@ -62,13 +87,28 @@ pub struct Tunables {
     source: Source,
     unit: pt::SourceUnit,
     list: Vec<Tunable>,
+    /// Each tunable's index by the name that an expression knows it by.
+    by_word: FxHashMap<String, usize>,
 }
 
 impl Tunables {
     pub fn new(source: &Source) -> std::result::Result<Self, Vec<Diagnostic>> {
         let unit = parse(source.text(), FileId::Strategy)?;
-        let list = declared(&Symbols::new(source.text(), &unit).map_err(|error| vec![error])?);
-        Ok(Self { source: source.clone(), unit, list })
+        let numbers = Numbers::find(source.text(), &unit);
+        let mut list = declared(&Symbols::new(source.text(), &unit).map_err(|error| vec![error])?, &numbers);
+        let bare = |tunable: &Tunable| tunable.name.rsplit('.').next().unwrap_or_default().to_owned();
+        let mut by_word: FxHashMap<_, _> = list.iter().map(bare).zip(0..).collect();
+        let mut counts = FxHashMap::<&str, usize>::default();
+        for Inline { function, span, used_as } in numbers.inline {
+            let count = counts.entry(function).and_modify(|count| *count += 1).or_insert(1);
+            let mut name = format!("{function}_{count}");
+            while by_word.contains_key(&name) {
+                name.push('_');
+            }
+            by_word.insert(name.clone(), list.len());
+            list.push(Tunable { name, span, variable: None, uses: vec![used_as] });
+        }
+        Ok(Self { source: source.clone(), unit, list, by_word })
     }
 
     pub fn source(&self) -> &Source {
@@ -79,6 +119,36 @@ impl Tunables {
         &self.list
     }
 
+    /// A tunable's value as it is written.
+    pub fn text(&self, tunable: usize) -> &str {
+        &self.source.text()[self.list[tunable].span.bytes()]
+    }
+
+    /// `None` if the value as written reverts, is a fraction, or is known only when the constructor runs.
+    pub fn value(&self, tunable: usize) -> Option<Number> {
+        match self.list[tunable].variable {
+            Some(variable) => Lowerer::new(&self.symbols()).initial_number(variable).ok(),
+            None => self.evaluate(self.text(tunable), None).ok(),
+        }
+    }
+
+    /// What a tunable with this value as written seems to be for.
+    pub fn role(&self, tunable: usize, value: &Number) -> Role {
+        let (Tunable { name, variable, uses, .. }, text) = (&self.list[tunable], self.text(tunable));
+        let is_unit = |other: usize| {
+            let of_other =
+                |value: Number| role::of_constant(&self.list[other].name, "", &value, &self.list[other].uses);
+            self.value(other).map(of_other) == Some(Role::UnitScale)
+        };
+        match variable {
+            None => role::of_inline(text, value, uses[0]),
+            Some(_) => match role::of_constant(name, text, value, uses) {
+                Role::Parameter if !self.named_in(text).all(is_unit) => Role::Derived,
+                role => role,
+            },
+        }
+    }
+
     /// The index of the tunable with this name. Like the errors of the other methods, the error has no span.
     pub fn find(&self, name: &str) -> Result<usize> {
         self.list.iter().position(|tunable| tunable.name == name).ok_or_else(|| {
@@ -87,50 +157,58 @@ impl Tunables {
             let qualified = names().find(|known| known.rsplit_once('.').is_some_and(|(_, bare)| bare == name));
             match (qualified.or_else(|| crate::nearest(name, names())), names().take(12).collect::<Vec<_>>()) {
                 (Some(nearest), _) => error.help(format!("did you mean `{nearest}`?")),
-                (None, known) if known.is_empty() => error.help("declare the number as a `constant` first"),
-                (None, known) => error.help(format!("its constants include {}", known.join(", "))),
+                (None, known) if known.is_empty() => error.help("it has no numbers to set"),
+                (None, known) => error.help(format!("it has {}; `fastsweep init` lists them all", known.join(", "))),
             }
         })
     }
 
     /// Evaluates an expression over the constants as written. With a tunable, the result must fit its type.
     pub fn evaluate(&self, text: &str, fitting: Option<usize>) -> Result<Number> {
-        let (symbols, expression) = (self.symbols(), expression(text)?);
+        let (symbols, expression) = (self.symbols(), self.expression(text, &[])?);
         let mut lowerer = Lowerer::new(&symbols);
-        let ty = fitting.map(|tunable| lowerer.variable_type(self.list[tunable].variable)).transpose()?;
+        let ty = fitting.and_then(|tunable| Some(lowerer.variable_type(self.list[tunable].variable?))).transpose()?;
         lowerer.study_number(&expression, ty.as_ref()).map_err(unplaced)
     }
 
     /// Whether an expression for this tunable names another, and so must be evaluated for each candidate.
     pub fn is_tie(&self, tunable: usize, text: &str) -> bool {
-        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).collect();
-        let is_named = |other: &Tunable| other.name.rsplit('.').next().is_some_and(|name| words.contains(&name));
-        self.list.iter().enumerate().any(|(index, other)| index != tunable && is_named(other))
+        self.named_in(text).any(|other| other != tunable)
     }
 
     /// Gives each tunable its expression, all at once, so that one can follow another.
     ///
     /// The error comes with the position of the entry that caused it.
     pub fn resolve(&self, entries: &[(usize, String)]) -> std::result::Result<Vec<Assignment>, (usize, Diagnostic)> {
-        let expressions =
-            entries.iter().enumerate().map(|(index, (_, text))| expression(text).map_err(|error| (index, error)));
+        let expressions = entries
+            .iter()
+            .enumerate()
+            .map(|(index, (_, text))| self.expression(text, entries).map_err(|error| (index, error)));
         let expressions = expressions.collect::<std::result::Result<Vec<_>, _>>()?;
         let symbols = self.symbols();
         let mut lowerer = Lowerer::new(&symbols);
         for (&(tunable, _), expression) in entries.iter().zip(&expressions) {
-            lowerer.replace_constant(self.list[tunable].variable, expression);
+            self.list[tunable].variable.into_iter().for_each(|variable| lowerer.replace_constant(variable, expression));
         }
         let assignments = entries.iter().enumerate().map(|(index, &(tunable, _))| {
-            let value =
-                lowerer.initial_number(self.list[tunable].variable).map_err(|error| (index, unplaced(error)))?;
-            Ok(Assignment { tunable, value })
+            let value = match self.list[tunable].variable {
+                Some(variable) => lowerer.initial_number(variable),
+                None => lowerer.study_number(&expressions[index], None),
+            };
+            Ok(Assignment { tunable, value: value.map_err(|error| (index, unplaced(error)))? })
         });
         assignments.collect()
     }
 
     /// The source with these values in place of those written, and nothing else touched.
     pub fn apply(&self, assignments: &[Assignment]) -> Source {
-        let edit = |assignment: &Assignment| (self.list[assignment.tunable].span.bytes(), assignment.value.to_string());
+        let edit = |Assignment { tunable, value }: &Assignment| {
+            let (tunable, text) = (&self.list[*tunable], value.to_string());
+            (
+                tunable.span.bytes(),
+                if tunable.is_inline() && text.starts_with('-') { format!("({text})") } else { text },
+            )
+        };
         let mut edits: Vec<(Range<usize>, String)> = assignments.iter().map(edit).collect();
         edits.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.start));
         let mut text = self.source.text().to_owned();
@@ -140,12 +218,35 @@ impl Tunables {
         self.source.with_text(text)
     }
 
+    fn named_in(&self, text: &str) -> impl Iterator<Item = usize> {
+        WORD.find_iter(text).filter_map(|word| self.by_word.get(word.as_str()).copied())
+    }
+
+    /// Parses a study's text. Solidity has no names for numbers inside functions, so those are written out first.
+    fn expression(&self, text: &str, entries: &[(usize, String)]) -> Result<Expression> {
+        let mut spelled = text.to_owned();
+        while self.named_in(&spelled).any(|tunable| self.list[tunable].is_inline()) {
+            if spelled.len() > MAX_SPELLED_BYTES {
+                return Err(Diagnostic::of_file(format!("`{text}` is defined through itself")));
+            }
+            let spell = |word: &Captures| match self.by_word.get(&word[0]) {
+                Some(&tunable) if self.list[tunable].is_inline() => {
+                    let given = entries.iter().find(|(own, _)| *own == tunable);
+                    format!("({})", given.map_or(self.text(tunable), |(_, text)| text))
+                }
+                _ => word[0].to_owned(),
+            };
+            spelled = WORD.replace_all(&spelled, spell).into_owned();
+        }
+        expression(&spelled)
+    }
+
     fn symbols(&self) -> Symbols<'_> {
         Symbols::new(self.source.text(), &self.unit).expect("the symbols were read once already")
     }
 }
 
-fn declared(symbols: &Symbols) -> Vec<Tunable> {
+fn declared(symbols: &Symbols, numbers: &Numbers) -> Vec<Tunable> {
     let mut lowerer = Lowerer::new(symbols);
     let text = |name: &Option<pt::Identifier>| {
         name.as_ref().map_or("", |name| &symbols.text(FileId::Strategy)[name.loc.range()])
@@ -158,13 +259,15 @@ fn declared(symbols: &Symbols) -> Vec<Tunable> {
             && let Ok(Type::Int(_) | Type::Bool) = lowerer.variable_type(id)
         {
             let (name, span) = (text(&variable.def.name).to_owned(), initializer.loc().into());
-            list.push(Tunable { name, span, value: lowerer.initial_number(id).ok(), variable: id });
+            let is_used_as = |&used_as: &Use| numbers.named.contains(&(ast::name(&variable.def.name), used_as));
+            let uses = [Use::Index, Use::Structure, Use::DivisorOfProduct].into_iter().filter(is_used_as).collect();
+            list.push(Tunable { name, span, variable: Some(id), uses });
         }
     }
-    let mut uses = rustc_hash::FxHashMap::<String, usize>::default();
+    let mut uses = FxHashMap::<String, usize>::default();
     list.iter().for_each(|tunable| *uses.entry(tunable.name.clone()).or_default() += 1);
     for tunable in list.iter_mut().filter(|tunable| uses[&tunable.name] > 1) {
-        if let Some(owner) = symbols.variables[tunable.variable].scope.contract {
+        if let Some(owner) = tunable.variable.and_then(|variable| symbols.variables[variable].scope.contract) {
             tunable.name = format!("{}.{}", text(&symbols.contracts[owner].def.name), tunable.name);
         }
     }

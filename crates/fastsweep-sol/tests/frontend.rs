@@ -8,12 +8,15 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn integer(word: Word, int: Int) -> BigInt {
-    BigInt::from_bytes_le(num_bigint::Sign::Plus, &word.to_le_bytes::<32>()) - (BigInt::from(u8::from(int.is_negative(word))) << 256)
+    BigInt::from_bytes_le(num_bigint::Sign::Plus, &word.to_le_bytes::<32>())
+        - (BigInt::from(u8::from(int.is_negative(word))) << 256)
 }
 
 fn word() -> impl Strategy<Value = Word> {
     (any::<[u64; 4]>(), 0..=256_usize, 0..3_u8, any::<bool>()).prop_map(|(limbs, shift, kind, flipped)| {
-        let word = [Word::from_limbs(limbs) >> shift, Word::MAX >> shift, Word::ONE << (shift / 8 * 8).saturating_sub(1)][usize::from(kind)];
+        let word =
+            [Word::from_limbs(limbs) >> shift, Word::MAX >> shift, Word::ONE << (shift / 8 * 8).saturating_sub(1)]
+                [usize::from(kind)];
         if flipped { !word } else { word }
     })
 }
@@ -76,14 +79,24 @@ fn the_text_rules_are_the_official_ones() {
         ("\"name\"", "\"struct TradeInfo\"", Some((12, "declaring `TradeInfo` again"))),
         ("//MORE", "string constant URL = \"https://x\";", Some((9, "there is no `function afterInitialize`"))),
         ("../IAMM", "src/IAMM", Some((3, "importing `src/IAMMStrategy.sol`"))),
-        ("import {AMMStrategyBase} from", "import{AMMStrategyBase}from", Some((0, "does not import `AMMStrategyBase.sol`"))),
+        (
+            "import {AMMStrategyBase} from",
+            "import{AMMStrategyBase}from",
+            Some((0, "does not import `AMMStrategyBase.sol`")),
+        ),
         ("pragma solidity", "", Some((0, "no `pragma solidity`"))),
         ("Strategy is AMMStrategyBase", "Strategy is Other", Some((0, "no `contract Strategy is AMMStrategyBase`"))),
     ] {
         let source = Source::new("s.sol", &VALID.replace(old, new));
         let first = check_rules(&source).into_iter().next();
-        let found = first.as_ref().map(|error| (error.span.map_or(0, |span| source.position(span).line), &*error.message));
-        assert!(found.zip(finding).map_or(found == finding, |(found, wanted)| found.0 == wanted.0 && found.1.contains(wanted.1)), "{new}: {found:?}");
+        let found =
+            first.as_ref().map(|error| (error.span.map_or(0, |span| source.position(span).line), &*error.message));
+        assert!(
+            found
+                .zip(finding)
+                .map_or(found == finding, |(found, wanted)| found.0 == wanted.0 && found.1.contains(wanted.1)),
+            "{new}: {found:?}"
+        );
     }
 }
 
@@ -105,7 +118,9 @@ fn values_are_evaluated_exactly() {
     ] {
         match (tunables.evaluate(text, tunables.find(name).ok()), expected) {
             (Ok(number), Ok(expected)) => assert_eq!(number.to_string(), expected),
-            (found, expected) => assert!(found.as_ref().is_err_and(|error| error.message.contains(expected.unwrap_err())), "{found:?}"),
+            (found, expected) => {
+                assert!(found.as_ref().is_err_and(|error| error.message.contains(expected.unwrap_err())), "{found:?}")
+            }
         }
     }
 }
@@ -113,7 +128,8 @@ fn values_are_evaluated_exactly() {
 #[test]
 fn ties_follow_derived_constants_and_only_values_are_replaced() {
     let tunables = Tunables::new(&Source::new("s.sol", &VALID.replace('\n', "\r\n"))).unwrap();
-    let entries = [("SKEW", "-DOUBLE / BPS"), ("BASE", "7 * BPS")].map(|(name, text)| (tunables.find(name).unwrap(), text.to_owned()));
+    let entries = [("SKEW", "-DOUBLE / BPS"), ("BASE", "7 * BPS")]
+        .map(|(name, text)| (tunables.find(name).unwrap(), text.to_owned()));
     let assignments: Vec<Assignment> = tunables.resolve(&entries).unwrap();
     let expected = VALID.replace("30 * BPS", "0.0007e18").replace("-5", "-14").replace('\n', "\r\n");
     assert_eq!(tunables.apply(&assignments).text(), expected);

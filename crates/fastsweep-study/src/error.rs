@@ -5,11 +5,12 @@ use std::path::Path;
 
 use fastsweep_evm::CompileError;
 use fastsweep_sol::{Diagnostic, Source};
+use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Each text is ready to print, and starts with `error: `.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum Error {
     /// A flag, a study file or a path is wrong.
     #[error("{0}")]

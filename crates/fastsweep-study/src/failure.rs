@@ -42,10 +42,7 @@ impl Failure {
     }
 
     pub(crate) fn native(source: &Source, entry: Entry, when: Option<(u64, u32)>, answer: &Answer) -> Self {
-        let span = match answer {
-            Answer::OverCap { span, .. } | Answer::Stopped(Stop { span, .. }) => *span,
-            _ => None,
-        };
+        let span = answer.span();
         Self {
             span,
             line: span.map(|span| source.position(span).line),
@@ -126,16 +123,65 @@ pub(crate) fn describe_breach(entry: Entry, needed: &str, filled: usize) -> Stri
     format!("runs out of gas: it needs {needed} and has {}; {reason}", grouped(entry.gas_limit()))
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    Revert,
+    /// A fee above the cap.
+    BadReturn,
+    /// Like the next, only on the EVM. Natively they leave no score.
+    Oog,
+    OtherHalt,
+}
+
+impl FailureKind {
+    /// As the columns of a CSV file name it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Revert => "revert",
+            Self::BadReturn => "bad_return",
+            Self::Oog => "oog",
+            Self::OtherHalt => "other_halt",
+        }
+    }
+
+    /// For a native call that did not quote.
+    pub(crate) fn of_answer(answer: &Answer) -> Self {
+        match answer {
+            Answer::Quoted(_) | Answer::OverCap { .. } => Self::BadReturn,
+            Answer::Stopped(Stop { kind: StopKind::Reverted(_), .. }) => Self::Revert,
+            Answer::Stopped(Stop { kind: StopKind::TooDeep, .. }) => Self::OtherHalt,
+            Answer::Stopped(Stop { kind: StopKind::Exhausted, .. }) | Answer::OutOfGas { .. } => Self::Oog,
+        }
+    }
+
+    pub(crate) fn of_ending(ending: &Ending) -> Self {
+        match ending {
+            Ending::Returned(_) => Self::BadReturn,
+            Ending::Reverted(_) => Self::Revert,
+            Ending::OutOfGas => Self::Oog,
+            Ending::Halted(_) | Ending::Invalid => Self::OtherHalt,
+        }
+    }
+}
+
+/// The calls that failed in one way on one line.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailureGroup {
+    pub kind: FailureKind,
+    pub count: u64,
+    pub first: Failure,
+}
+
 /// The calls of `afterSwap` whose fees the market did not take. The official engine reports none of these.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Failures {
     pub reverts: u64,
     pub over_cap: u64,
-    /// These two only on the EVM. Natively they leave no score.
     pub out_of_gas: u64,
     pub other_halts: u64,
-    /// The first of each kind.
-    pub first: [Option<Box<Failure>>; 4],
+    /// In the order of their first calls.
+    pub groups: Vec<FailureGroup>,
 }
 
 impl Failures {
@@ -147,14 +193,21 @@ impl Failures {
         [self.reverts, self.over_cap, self.out_of_gas, self.other_halts]
     }
 
-    /// Adds failures that came later.
-    pub(crate) fn add(&mut self, later: &Self) {
-        self.reverts += later.reverts;
-        self.over_cap += later.over_cap;
-        self.out_of_gas += later.out_of_gas;
-        self.other_halts += later.other_halts;
-        for (first, later) in self.first.iter_mut().zip(&later.first).filter(|(first, _)| first.is_none()) {
-            first.clone_from(later);
+    /// Like `add`, takes failures that came later.
+    pub(crate) fn note(&mut self, later: FailureGroup) {
+        *match later.kind {
+            FailureKind::Revert => &mut self.reverts,
+            FailureKind::BadReturn => &mut self.over_cap,
+            FailureKind::Oog => &mut self.out_of_gas,
+            FailureKind::OtherHalt => &mut self.other_halts,
+        } += later.count;
+        match self.groups.iter_mut().find(|group| (group.kind, group.first.line) == (later.kind, later.first.line)) {
+            Some(group) => group.count += later.count,
+            None => self.groups.push(later),
         }
+    }
+
+    pub(crate) fn add(&mut self, later: &Self) {
+        later.groups.iter().for_each(|group| self.note(group.clone()));
     }
 }

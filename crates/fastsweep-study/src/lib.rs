@@ -11,15 +11,21 @@
 //! let cheaper = with_constants(&starter, &[("FEE_BPS", "30")])?;
 //!
 //! let comparison = runner.pair([&starter, &cheaper], &Seeds::first(32)?, None, |_, _| Ok(()))?;
-//! assert!(comparison.mean_diff > 0.0);
+//! assert!(comparison.paired.mean_diff > 0.0);
 //! # Ok::<(), fastsweep_study::Error>(())
 //! ```
 
+mod batch;
+mod cluster;
+mod confirm;
 mod coverage;
+mod draft;
 mod error;
 mod evaluate;
+mod explain;
 mod failure;
 mod folder;
+mod gate;
 mod journal;
 mod parity;
 mod player;
@@ -33,24 +39,32 @@ mod strategy;
 mod study;
 mod sweep;
 mod toml_file;
+mod tune;
 mod validate;
 mod verify;
+mod watch;
 
+pub use batch::Edges;
+pub use cluster::{Cluster, do_job};
+pub use confirm::{Confirmation, Gain, Trial, Verdict};
+pub use draft::{Draft, DraftNumber, Proposal};
 pub use error::{Error, Result};
-pub use failure::{Failure, Failures, grouped};
+pub use explain::{Explanation, FEE_BIN_BPS, Portrait, SizeBin, Tercile, Timeline, TracedCall};
+pub use failure::{Failure, FailureGroup, FailureKind, Failures, grouped};
 pub use fastsweep_evm::{CallbackGas, MAX_CODE_BYTES, ToolchainOptions};
 pub use fastsweep_jit::{GAS_LIMIT, Options as JitOptions, SAFE_GAS};
-pub use fastsweep_market::{Draws, MarketConfig, SimdLevel};
+pub use fastsweep_market::{Draws, MarketConfig, SimdLevel, Trade, Trader};
 pub use fastsweep_sol::{Number, Source};
 pub use folder::{Folder, PendingFile};
 pub use journal::Journal;
-pub use parity::{Bucket, Divergence, ParityList, ParityOptions, ParityReport, ParityRow};
+pub use parity::{Bucket, Divergence, ParityList, ParityOptions, ParityReport, ParityRow, Policy};
 pub use runner::{Engine, Progress, Runner, Settings};
-pub use score::{Comparison, GasReport, Score, SeedDiff};
+pub use score::{Comparison, GasReport, Paired, Score, SeedDiff};
 pub use seeds::Seeds;
 pub use simulate::Simulation;
-pub use strategy::{digest, load_strategy, with_constants};
+pub use strategy::{constants, digest, load_strategy, starter, with_constants};
 pub use study::{Grid, Params, Study};
 pub use sweep::{Ranked, Sweep};
+pub use tune::{Generation, Method, Stopped, TuneOptions, Tuning};
 pub use validate::Validation;
 pub use verify::Verification;

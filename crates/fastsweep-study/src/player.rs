@@ -1,13 +1,16 @@
 //! A strategy that has been compiled, deployed and initialized, and is ready for any seed.
 
+use std::sync::Arc;
+
 use fastsweep_evm::{Artifact, CallbackGas, Contract, Machine};
-use fastsweep_jit::{Answer, Call, SAFE_GAS, Slots, Strategy};
+use fastsweep_jit::{Answer, Call, Profiles, SAFE_GAS, Slots, Strategy};
 use fastsweep_market::{Fees, wad};
 use fastsweep_sol::ir::{Entry, Word};
 use fastsweep_sol::{Source, check_rules};
 
+use crate::evaluate::BATCH;
 use crate::failure::describe_breach;
-use crate::{Engine, Error, Failure, Result, Runner, grouped};
+use crate::{Engine, Error, Failure, JitOptions, Result, Runner, grouped};
 
 /// Enough to learn what any plausible call needs.
 pub(crate) const MEASURING_GAS: u64 = 30_000_000;
@@ -24,6 +27,7 @@ pub(crate) struct Player<Code = AnyCode> {
 pub(crate) struct Native {
     pub strategy: Strategy,
     pub is_constant: bool,
+    pub is_short: bool,
     /// Whether only an EVM can tell that the calls before the first trade fit their gas.
     pub opens_near_limit: bool,
 }
@@ -67,19 +71,37 @@ impl Runner {
         [self.settings.market.initial_x, self.settings.market.initial_y].map(wad)
     }
 
-    pub(crate) fn player(&self, source: &Source) -> Result<Player> {
+    /// The latest players are kept, so that a strategy that is played again is not compiled again.
+    pub(crate) fn player(&self, source: &Source) -> Result<Arc<Player>> {
+        let players = || self.players.lock().expect("no thread panics with the players");
+        let kept = players().iter().rfind(|player| player.source == *source).cloned();
+        if let Some(player) = kept {
+            return Ok(player);
+        }
+        let player = Arc::new(self.new_player(source, &self.profiles, self.settings.jit)?);
+        let mut players = players();
+        players.push_back(player.clone());
+        if players.len() > BATCH + 1 {
+            players.pop_front();
+        }
+        Ok(player)
+    }
+
+    pub(crate) fn new_player(&self, source: &Source, profiles: &Profiles, options: JitOptions) -> Result<Player> {
         match self.settings.engine {
-            Engine::Native => self.native_player(source),
-            Engine::Evm => {
-                let artifact = self.compile(source).map_err(|error| Error::from_compiler(source, error))?;
-                Ok(self.evm_player(source, &artifact)?.map(AnyCode::Evm))
-            }
+            Engine::Native => self.native_player(source, profiles, options),
+            Engine::Evm => Ok(self.deployed(source)?.map(AnyCode::Evm)),
         }
     }
 
-    pub(crate) fn native_player(&self, source: &Source) -> Result<Player> {
+    /// Compiles with solc, and deploys on revm.
+    pub(crate) fn deployed(&self, source: &Source) -> Result<Player<Evm>> {
+        self.evm_player(source, &self.compile(source).map_err(|error| Error::from_compiler(source, error))?)
+    }
+
+    pub(crate) fn native_player(&self, source: &Source, profiles: &Profiles, options: JitOptions) -> Result<Player> {
         let program = fastsweep_sol::compile(source).map_err(|errors| Error::refused(source, &errors))?;
-        let strategy = Strategy::deploy(program, &self.profiles, self.settings.jit);
+        let strategy = Strategy::deploy(program, profiles, options);
         let refusal = |entry, answer: &Answer| Failure::native(source, entry, None, answer).refusal(source);
         let returned = |entry, call: &Call| call.results.clone().map_err(|stop| refusal(entry, &Answer::Stopped(stop)));
 
@@ -97,6 +119,7 @@ impl Runner {
         let opens_near_limit = allowances.iter().any(|(call, allowance)| call.estimate.upper_bound() > *allowance);
         let code = AnyCode::Native(Box::new(Native {
             is_constant: strategy.is_constant(&opening),
+            is_short: strategy.is_short(),
             opens_near_limit,
             strategy,
         }));

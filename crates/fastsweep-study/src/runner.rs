@@ -1,16 +1,19 @@
 //! The settings and resources that all commands share.
 
-use std::sync::OnceLock;
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use fastsweep_evm::{Artifact, CompileError, Toolchain, ToolchainOptions};
 use fastsweep_jit::Profiles;
-use fastsweep_market::{Detail, Feed, Fees, MarketConfig, Markets, SharedSeed, SimdLevel};
+use fastsweep_market::{Detail, Feed, Fees, MarketConfig, Markets, SimdLevel};
 use fastsweep_sol::Source;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, JitOptions, Result, digest};
+use crate::gate::GasGate;
+use crate::player::Player;
+use crate::{Cluster, Error, JitOptions, Result, digest};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     #[default]
@@ -21,7 +24,7 @@ pub enum Engine {
 
 /// Hears how long work is getting on. Methods may be called from any thread.
 pub trait Progress: Send + Sync {
-    /// A stage of `total` simulations begins, and the one before has ended.
+    /// A stage of `total` simulations begins, and the one before has ended. Zero is an unknown number.
     fn begin(&self, _stage: &str, _total: u64) {}
 
     fn advance(&self, _simulations: u64) {}
@@ -44,6 +47,8 @@ pub struct Settings {
     pub toolchain: Option<ToolchainOptions>,
     /// `None` uses all cores.
     pub workers: Option<usize>,
+    /// Other machines for sweeps, tuning and parity.
+    pub cluster: Option<Box<dyn Cluster>>,
     pub progress: Box<dyn Progress>,
     /// Like `jit`, it changes only the speed.
     pub simd: SimdLevel,
@@ -57,6 +62,7 @@ impl Default for Settings {
             engine: Engine::default(),
             toolchain: Some(ToolchainOptions::default()),
             workers: None,
+            cluster: None,
             progress: Box::new(()),
             simd: SimdLevel::new(),
             jit: JitOptions::default(),
@@ -64,11 +70,17 @@ impl Default for Settings {
     }
 }
 
+/// Holds the threads and the compiled code. Keep one for as long as you have work with the same settings.
 pub struct Runner {
     pub(crate) settings: Settings,
     pub(crate) toolchain: Option<Toolchain>,
     pub(crate) pool: rayon::ThreadPool,
     pub(crate) profiles: Profiles,
+    pub(crate) players: Mutex<VecDeque<Arc<Player>>>,
+    /// By the hash of the strategy whose candidates they pass.
+    pub(crate) gates: Mutex<HashMap<String, GasGate>>,
+    /// On a cluster's worker, the client's bytecode by the text of its source.
+    pub(crate) shipped: Mutex<HashMap<String, Artifact>>,
     probe_edge: OnceLock<f64>,
 }
 
@@ -86,7 +98,8 @@ impl Runner {
         let toolchain = settings.toolchain.clone().map(Toolchain::new).transpose().map_err(Error::usage)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.workers.unwrap_or(0)).build();
         let pool = pool.map_err(|error| Error::failed(format!("cannot start the workers: {error}")))?;
-        Ok(Self { settings, toolchain, pool, profiles: Profiles::default(), probe_edge: OnceLock::new() })
+        let (profiles, players, gates, shipped, probe_edge) = Default::default();
+        Ok(Self { settings, toolchain, pool, profiles, players, gates, shipped, probe_edge })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -100,13 +113,13 @@ impl Runner {
     }
 
     /// The edge of a fixed 50 bps on seed 0.
-    fn probe_edge(&self) -> f64 {
+    pub(crate) fn probe_edge(&self) -> f64 {
         *self.probe_edge.get_or_init(|| {
             let (market, fee) = (MarketConfig::default(), 5_000_000_000_000_000);
             let mut markets = Markets::new(&market, &[Fees { bid: fee, ask: fee }], Detail::Edge);
-            let mut feed = SharedSeed::new(&market, 0);
+            let mut feed = Feed::shared(self.settings.simd, &market, 0);
             while feed.advance() {
-                markets.play(self.settings.simd, &feed, None);
+                markets.play(&feed, None, None);
             }
             markets.outcome(0).edge
         })
@@ -120,6 +133,9 @@ impl Runner {
     }
 
     pub(crate) fn compile(&self, source: &Source) -> Result<Artifact, CompileError> {
+        if let Some(artifact) = self.shipped.lock().expect("no thread panics with the bytecode").get(source.text()) {
+            return Ok(artifact.clone());
+        }
         let off = || CompileError::Broken("this needs solc, which `--no-parity` turns off".to_owned());
         self.toolchain.as_ref().ok_or_else(off)?.compile(source)
     }

@@ -1,16 +1,15 @@
 //! `run` and `pair`: the official score of one strategy, and the difference between two.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use fastsweep_evm::{Artifact, CallbackGas, CompileError};
 use fastsweep_jit::HeavyCalls;
-use fastsweep_market::Detail;
 use fastsweep_sol::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::player::{Player, check_text};
-use crate::simulate::WAVE;
+use crate::simulate::{Keep, WAVE};
 use crate::stats::Summary;
 use crate::{Engine, Error, Failures, Journal, Result, Runner, Seeds, Simulation, Verification, digest};
 
@@ -59,19 +58,48 @@ pub struct SeedDiff {
     pub diff: f64,
 }
 
-/// A less B, seed by seed.
+/// One strategy's edge less another's, seed by seed.
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct Paired {
     pub n: u64,
-    pub mean_a: f64,
-    pub mean_b: f64,
     pub mean_diff: f64,
     /// `None` for one seed.
     pub se: Option<f64>,
-    /// The seeds on which A did better.
+    /// The seeds on which the first did better.
     pub wins: u64,
     /// The lowest differences, lowest first.
     pub worst: Vec<SeedDiff>,
+}
+
+#[derive(Default)]
+pub(crate) struct Differences {
+    summary: Summary,
+    wins: u64,
+    worst: Vec<SeedDiff>,
+}
+
+impl Differences {
+    pub fn add(&mut self, a: &Simulation, b: &Simulation) {
+        let diff = a.outcome.edge - b.outcome.edge;
+        self.summary.add(diff);
+        self.wins += u64::from(diff > 0.0);
+        self.worst.insert(self.worst.partition_point(|kept| kept.diff <= diff), SeedDiff { seed: a.seed, diff });
+        self.worst.truncate(WORST_SEEDS);
+    }
+
+    pub fn paired(self) -> Paired {
+        let Self { summary, wins, worst } = self;
+        Paired { n: summary.count(), mean_diff: summary.mean(), se: summary.se(), wins, worst }
+    }
+}
+
+/// A less B.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    pub mean_a: f64,
+    pub mean_b: f64,
+    #[serde(flatten)]
+    pub paired: Paired,
     pub seconds_per_simulation: f64,
     pub a: Score,
     pub b: Score,
@@ -133,40 +161,38 @@ impl Runner {
         journal: Option<&Journal>,
         mut each: impl FnMut([&str; 2], [&Simulation; 2]) -> Result<()>,
     ) -> Result<Comparison> {
-        let (mut diffs, mut wins, mut worst) = (Summary::default(), 0, Vec::<SeedDiff>::new());
+        let mut differences = Differences::default();
         let [a, b] = self.score(sources, seeds, journal, |names, [a, b]| {
-            let diff = a.outcome.edge - b.outcome.edge;
-            diffs.add(diff);
-            wins += u64::from(diff > 0.0);
-            worst.insert(worst.partition_point(|kept| kept.diff <= diff), SeedDiff { seed: a.seed, diff });
-            worst.truncate(WORST_SEEDS);
+            differences.add(a, b);
             each(names, [a, b])
         })?;
-        let (n, seconds_per_simulation) = (diffs.count(), a.seconds_per_simulation);
-        Ok(Comparison {
-            n,
-            mean_a: a.mean_edge,
-            mean_b: b.mean_edge,
-            mean_diff: diffs.mean(),
-            se: diffs.se(),
-            wins,
-            worst,
-            seconds_per_simulation,
-            a,
-            b,
-        })
+        let (paired, seconds_per_simulation) = (differences.paired(), a.seconds_per_simulation);
+        Ok(Comparison { mean_a: a.mean_edge, mean_b: b.mean_edge, paired, seconds_per_simulation, a, b })
     }
 
-    fn score<const N: usize>(
+    pub(crate) fn score<const N: usize>(
         &self,
         sources: [&Source; N],
         seeds: &Seeds,
         journal: Option<&Journal>,
-        mut each: impl FnMut([&str; N], [&Simulation; N]) -> Result<()>,
+        each: impl FnMut([&str; N], [&Simulation; N]) -> Result<()>,
     ) -> Result<[Score; N]> {
         let started = Instant::now();
-        sources.iter().try_for_each(|source| check_text(source))?;
-        let players = sources.iter().map(|source| self.player(source)).collect::<Result<Vec<_>>>()?;
+        let players = sources.iter().map(|source| check_text(source).and_then(|()| self.player(source)));
+        self.score_players(&players.collect::<Result<Vec<_>>>()?, seeds, Keep::Outcome, journal, started, each)
+    }
+
+    /// Takes `N` players, the first of which began compiling at `started`.
+    pub(crate) fn score_players<const N: usize>(
+        &self,
+        players: &[Arc<Player>],
+        seeds: &Seeds,
+        keep: Keep,
+        journal: Option<&Journal>,
+        started: Instant,
+        mut each: impl FnMut([&str; N], [&Simulation; N]) -> Result<()>,
+    ) -> Result<[Score; N]> {
+        let players: Vec<&Player> = players.iter().map(|player| &**player).collect();
         let compiled: [OnceLock<Result<Artifact, CompileError>>; N] = std::array::from_fn(|_| OnceLock::new());
         let mut totals: [Totals; N] = std::array::from_fn(|_| Totals::default());
 
@@ -174,11 +200,14 @@ impl Runner {
         std::thread::scope(|scope| {
             if self.toolchain.is_some() {
                 scope.spawn(|| {
-                    sources.iter().zip(&compiled).for_each(|(source, result)| _ = result.set(self.compile(source)))
+                    players
+                        .iter()
+                        .zip(&compiled)
+                        .for_each(|(player, result)| _ = result.set(self.compile(&player.source)))
                 });
             }
             for wave in seeds.chunks(WAVE) {
-                let simulations = self.play_wave(&players, &wave, journal)?;
+                let simulations = self.play_wave(&players, &wave, keep, journal)?;
                 for index in 0..wave.count() {
                     let row: [&Simulation; N] = std::array::from_fn(|player| &simulations[player][index]);
                     totals.iter_mut().zip(row).for_each(|(totals, simulation)| totals.add(simulation));
@@ -201,9 +230,15 @@ impl Runner {
         Ok(std::array::from_fn(|index| Score { seconds_per_simulation, ..scores[index].clone() }))
     }
 
-    fn play_wave(&self, players: &[Player], wave: &Seeds, journal: Option<&Journal>) -> Result<Vec<Vec<Simulation>>> {
+    fn play_wave(
+        &self,
+        players: &[&Player],
+        wave: &Seeds,
+        keep: Keep,
+        journal: Option<&Journal>,
+    ) -> Result<Vec<Vec<Simulation>>> {
         let play = || {
-            let played = self.simulate(&players.iter().collect::<Vec<_>>(), &wave.to_vec(), Detail::Full)?;
+            let played = self.simulate(players, &wave.to_vec(), keep)?;
             played
                 .into_iter()
                 .zip(players)

@@ -32,7 +32,7 @@ pub(crate) struct Replays {
 }
 
 impl Replays {
-    fn and(self, other: Self) -> Self {
+    pub fn and(self, other: Self) -> Self {
         Self {
             calls: self.calls + other.calls,
             peak_gas: self.peak_gas.max(other.peak_gas),
@@ -107,7 +107,7 @@ impl Screen<'_> {
     fn heavy_calls(&self, seed: u64, mut take: impl FnMut(Recorded) -> Result<()>) -> Result<()> {
         let Some(native) = self.player.native() else { return Ok(()) };
         let (mut lane, mut result) = (Lane::new(&native.strategy, &self.player.slots), Ok(()));
-        self.runner.watch(seed, self.player.fees, |board| {
+        self.runner.watch(seed, self.player.fees, None, |board| {
             let (before, trade) = (*lane.slots(), board.trade(0));
             if let (answer, Some(estimate)) = lane.call(board, 0)
                 && estimate.upper_bound() > SAFE_GAS

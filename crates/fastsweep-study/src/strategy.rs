@@ -8,7 +8,7 @@ use alloy_primitives::hex;
 use fastsweep_sol::{Diagnostic, MAX_SOURCE_BYTES, Source, Tunables};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, grouped};
+use crate::{Error, Params, Result, grouped};
 
 /// The SHA-256 of some bytes, in hex.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -40,12 +40,24 @@ pub(crate) fn tunables(source: &Source) -> Result<Tunables> {
     Tunables::new(source).map_err(|errors| Error::refused(source, &errors))
 }
 
+/// The name and the value of each number that can be set: the constants, and then the numbers inside functions.
+pub fn constants(source: &Source) -> Result<Params> {
+    let tunables = tunables(source)?;
+    let named = tunables.list().iter().zip(0..);
+    Ok(Params(named.filter_map(|(tunable, index)| Some((tunable.name.clone(), tunables.value(index)?))).collect()))
+}
+
+/// The challenge's starter: 50 bps on both sides.
+pub fn starter() -> Source {
+    Source::new("the starter", include_str!("../../../strategies/starter/Strategy.sol"))
+}
+
 /// The source with some constants replaced. Each value is a Solidity constant expression.
 pub fn with_constants(source: &Source, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {
-    if constants.is_empty() {
-        return Ok(source.clone());
-    }
-    let tunables = tunables(source)?;
+    if constants.is_empty() { Ok(source.clone()) } else { set_constants(&tunables(source)?, constants) }
+}
+
+pub(crate) fn set_constants(tunables: &Tunables, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {
     let misuse = |index: usize, error: Diagnostic| {
         let (name, value) = &constants[index];
         Error::misused(&Source::new(format!("{}={}", name.as_ref(), value.as_ref()), ""), error)

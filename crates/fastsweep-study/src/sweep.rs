@@ -1,16 +1,17 @@
 //! Sweeps a grid: every candidate against the reference on the same seeds, ranked, with a checked winner.
 
 use fastsweep_sol::{Assignment, Source};
+use indexmap::IndexSet;
 use serde::Serialize;
 
-use crate::evaluate::{BATCH, Conduct, Evaluation};
+use crate::evaluate::{Conduct, Evaluation};
 use crate::player::check_text;
 use crate::screen::Replays;
 use crate::stats::{Summary, critical_value};
 use crate::{Engine, Error, Failures, Grid, Journal, Params, Result, Runner, Seeds, Study, Verification, digest};
 
 /// Winners that may fail the parity stage before a search gives up.
-pub(crate) const MOST_WINNERS_TRIED: usize = 5;
+const MOST_WINNERS_TRIED: usize = 5;
 /// A race first looks at this many seeds, and then at twice as many each time.
 const FIRST_LOOK: usize = 16;
 
@@ -46,10 +47,38 @@ pub struct Sweep {
     pub winner_sha256: Option<String>,
     pub verification: Option<Verification>,
     pub reproduces_golden_seed: bool,
+    /// The constants that vary on their own, and not by a tie.
+    pub varied: Vec<String>,
+    /// Those of them whose best value is at an end of its range, so that a better one may lie outside.
+    pub at_edge: Vec<String>,
     /// Best first, and the disqualified last.
     pub candidates: Vec<Ranked>,
     #[serde(skip)]
     pub winner: Option<Source>,
+}
+
+impl Sweep {
+    /// Those that any candidate sets, in the order of the study.
+    pub fn constants(&self) -> Vec<&str> {
+        let names = self.candidates.iter().flat_map(|candidate| &candidate.params.0).map(|(name, _)| name.as_str());
+        names.collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// The constants that tell the candidates apart, or all if there is one candidate.
+    pub fn telling_constants(&self) -> Vec<&str> {
+        let differs =
+            |name| self.candidates.iter().any(|other| other.params.get(name) != self.candidates[0].params.get(name));
+        self.constants().into_iter().filter(|name| self.candidates.len() == 1 || differs(name)).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub races: bool,
+    /// Whether a candidate whose calls fail may win.
+    pub allows_failures: bool,
+    /// Whether the best candidate goes through the parity stage.
+    pub has_winner: bool,
 }
 
 #[derive(Default)]
@@ -71,6 +100,7 @@ struct Race<'a> {
     runner: &'a Runner,
     study: &'a Study,
     journal: &'a Journal,
+    rules: Rules,
     /// The seeds, cut where the race looks at the standings.
     stages: Vec<Seeds>,
     entries: Vec<Entry>,
@@ -86,7 +116,8 @@ fn stages(seeds: &Seeds, races: bool) -> Vec<Seeds> {
 impl Runner {
     /// The journal holds every edge, so memory does not grow with the number of simulations.
     pub fn sweep(&self, grid: Grid, journal: &Journal) -> Result<Sweep> {
-        self.sweep_candidates(grid.study, grid.candidates, &grid.study.seeds, grid.study.race, journal)
+        let rules = Rules { races: grid.study.race, allows_failures: true, has_winner: true };
+        self.sweep_candidates(grid.study, grid.candidates, &grid.study.seeds, rules, journal)
     }
 
     /// Gives the full diagnostics for a fault that every candidate would have.
@@ -101,8 +132,8 @@ impl Runner {
         }
     }
 
-    pub(crate) fn reference_edges(&self, study: &Study, seeds: &Seeds, journal: &Journal) -> Result<Vec<f64>> {
-        let reference = self.evaluate(std::slice::from_ref(&study.reference), seeds, journal)?.remove(0);
+    fn reference_edges(&self, study: &Study, seeds: &Seeds, journal: &Journal) -> Result<Vec<f64>> {
+        let reference = self.evaluate(std::slice::from_ref(&study.reference), seeds, Some(journal))?.remove(0);
         match reference.conduct.disqualified {
             Some(cause) => Err(Error::Refused(format!(
                 "error: the reference has no score: {cause}\n  = help: mend it, or name another `reference` in the study"
@@ -116,12 +147,12 @@ impl Runner {
         study: &Study,
         candidates: Vec<Vec<Assignment>>,
         seeds: &Seeds,
-        races: bool,
+        rules: Rules,
         journal: &Journal,
     ) -> Result<Sweep> {
         self.check_study(study)?;
         let entries = candidates.into_iter().map(|assignments| Entry { assignments, ..Entry::default() }).collect();
-        let mut race = Race { runner: self, study, journal, stages: stages(seeds, races), entries };
+        let mut race = Race { runner: self, study, journal, rules, stages: stages(seeds, rules.races), entries };
         let mut reference = Summary::default();
         for stage in 0..race.stages.len() {
             if stage > 0 {
@@ -131,7 +162,7 @@ impl Runner {
         }
 
         let (mut winner, mut verification, mut replays) = (None, None, Replays::default());
-        for _ in 0..MOST_WINNERS_TRIED {
+        for _ in 0..if rules.has_winner { MOST_WINNERS_TRIED } else { 0 } {
             race.rank();
             let Some(best) = race.entries.first_mut().filter(|best| best.conduct.disqualified.is_none()) else { break };
             let source = study.tunables.apply(&best.assignments);
@@ -148,7 +179,10 @@ impl Runner {
             }
         }
         race.mark_beaten(race.stages.len())?;
+        let best = race.entries.first().filter(|best| best.conduct.disqualified.is_none());
         Ok(Sweep {
+            varied: study.varied(),
+            at_edge: best.map(|best| study.at_edge(&best.assignments)).unwrap_or_default(),
             strategy: study.strategy().path().to_owned(),
             reference: study.reference.path().to_owned(),
             reference_mean_edge: reference.mean(),
@@ -173,7 +207,7 @@ impl Race<'_> {
     fn evaluate(&self, batch: &[usize], stage: usize) -> Result<Vec<Evaluation>> {
         let sources: Vec<_> =
             batch.iter().map(|&index| self.study.tunables.apply(&self.entries[index].assignments)).collect();
-        self.runner.evaluate(&sources, &self.stages[stage], self.journal)
+        self.runner.evaluate(&sources, &self.stages[stage], Some(self.journal))
     }
 
     /// Plays a stage's seeds, and returns the reference's edges on them.
@@ -183,12 +217,15 @@ impl Race<'_> {
             if self.stages.len() > 1 { format!("racing {} candidates", racing.len()) } else { "sweeping".to_owned() };
         self.runner.progress().begin(&label, ((racing.len() + 1) * seeds.count()) as u64);
         let reference = self.runner.reference_edges(self.study, seeds, self.journal)?;
-        for batch in racing.chunks(BATCH) {
+        for batch in racing.chunks(self.runner.batch_size(seeds.count())) {
             for (&index, evaluation) in batch.iter().zip(self.evaluate(batch, stage)?) {
                 let entry = &mut self.entries[index];
                 entry.over_reference.add_differences(&evaluation.edges, &reference);
                 entry.edge.extend(evaluation.edges);
                 entry.conduct.add(&evaluation.conduct);
+                if !self.rules.allows_failures {
+                    entry.conduct.forbid_failures();
+                }
             }
         }
         Ok(reference)
@@ -217,7 +254,7 @@ impl Race<'_> {
         let leading = (0..played)
             .map(|stage| Ok(self.evaluate(&[leader], stage)?.remove(0).edges))
             .collect::<Result<Vec<_>>>()?;
-        for batch in others.chunks(BATCH) {
+        for batch in others.chunks(self.runner.batch_size(leading.iter().map(Vec::len).sum())) {
             let mut behind = vec![Summary::default(); batch.len()];
             for (stage, leading) in leading.iter().enumerate() {
                 behind

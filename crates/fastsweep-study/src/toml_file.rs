@@ -28,6 +28,11 @@ impl TomlFile {
         Ok(Self { source: read_source(path, MAX_BYTES)?, folder: path.parent().unwrap_or(path).to_owned() })
     }
 
+    /// Its paths are relative to the working folder.
+    pub fn from_text(name: &str, text: &str) -> Self {
+        Self { source: Source::new(name, text), folder: PathBuf::new() }
+    }
+
     pub fn parse(&self) -> Result<Node<'_>> {
         let table = DeTable::parse(self.source.text()).map_err(|error| {
             let at = error.span().unwrap_or_default();

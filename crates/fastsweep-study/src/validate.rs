@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::player::check_text;
+use crate::simulate::Keep;
 use crate::{CallbackGas, Error, Failures, Result, Runner, digest};
 
 /// Gas is measured on the first so many official seeds.
@@ -39,7 +40,10 @@ impl Runner {
         let player = self.evm_player(source, &artifact)?;
 
         let simulations: Vec<_> = self.pool.install(|| {
-            (0..SEEDS).into_par_iter().map(|seed| self.simulate_on_evm(&player, &player.code, seed)).collect()
+            (0..SEEDS)
+                .into_par_iter()
+                .map(|seed| self.simulate_on_evm(&player, &player.code, seed, Keep::Edge))
+                .collect()
         });
         let (mut gas, mut failures) = (CallbackGas::default(), Failures::default());
         for simulation in &simulations {

@@ -2,14 +2,13 @@
 
 use fastsweep_evm::{Artifact, CompileError};
 use fastsweep_jit::{GAS_LIMIT, HeavyCalls};
-use fastsweep_market::Detail;
 use fastsweep_sol::{Diagnostic, Source};
 use serde::Serialize;
 
 use crate::parity::engines_disagree;
 use crate::player::Player;
 use crate::screen::Replays;
-use crate::simulate::WAVE;
+use crate::simulate::{Keep, WAVE};
 use crate::{Engine, Error, ParityOptions, Result, Runner, Seeds};
 
 /// A winner's calls are compared on this many of its seeds, and on this many calls of each.
@@ -35,6 +34,16 @@ pub enum Verification {
         /// Whether the gas screen could not rule out running out of gas.
         near_gas_limit: bool,
     },
+}
+
+impl Verification {
+    /// The most gas that a call on revm needed.
+    pub fn peak_gas(&self) -> Option<u64> {
+        match *self {
+            Self::Verified { peak_gas, .. } => peak_gas,
+            _ => None,
+        }
+    }
 }
 
 impl Runner {
@@ -81,14 +90,14 @@ impl Runner {
             Err(CompileError::Unavailable(reason)) => return unchecked(Verification::Unverified { reason }),
             compiled => compiled.map_err(|error| Error::from_compiler(source, error))?,
         };
-        let (player, evm) = (self.native_player(source)?, self.evm_player(source, &artifact)?);
+        let (player, evm) = (self.player(source)?, self.evm_player(source, &artifact)?);
 
         let mut heavy = Vec::new();
         self.progress()
             .begin("finding the winner's heaviest calls", if near_gas_limit { seeds.count() as u64 } else { 0 });
         for wave in seeds.chunks(WAVE).filter(|_| near_gas_limit) {
             let simulations = self
-                .simulate(&[&player], &wave.to_vec(), Detail::Edge)?
+                .simulate(&[&player], &wave.to_vec(), Keep::Edge)?
                 .remove(0)
                 .map_err(|fatal| fatal.refusal(source))?;
             heavy.extend(

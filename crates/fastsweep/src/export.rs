@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Draws, Error, MarketConfig, PendingFile, Result, Simulation};
+use fastsweep_study::{Draws, Error, FailureKind, MarketConfig, PendingFile, Result, Simulation, TracedCall, Trader};
 use serde::Serialize;
 
 /// Of every JSON document that a command prints or stores.
 const FORMAT_VERSION: u32 = 1;
 
+/// A result as the commands print and store it.
 pub fn json(document: &impl Serialize) -> String {
     #[derive(Serialize)]
     struct Versioned<T> {
@@ -132,4 +133,24 @@ pub fn simulation_row(name: &str, simulation: &Simulation, market: &MarketConfig
         ]),
     ]
     .concat()
+}
+
+pub fn pair_row(name: &str, [a, b]: [&Simulation; 2], market: &MarketConfig) -> Row {
+    let (edge_b, diff) = (b.outcome.edge, a.outcome.edge - b.outcome.edge);
+    [simulation_row(name, a, market), vec![("edge_b", format!("{edge_b:?}")), ("diff", format!("{diff:?}"))]].concat()
+}
+
+pub fn call_row(call: &TracedCall) -> Vec<(String, String)> {
+    let inputs = ["is_buy", "amount_x", "amount_y", "timestamp", "reserve_x", "reserve_y"];
+    let inputs = inputs.into_iter().zip(call.trade.words().map(|word| word.to_string()));
+    let [bid, ask] = call.returned.map(|fees| fees.map(|fee| fee.to_string())).unwrap_or_default();
+    let answer = [("outcome", call.failure.map_or("ok", FailureKind::name).to_owned()), ("bid", bid), ("ask", ask)];
+    let trade = [
+        ("trader", if call.trader == Trader::Retail { "retail" } else { "arbitrage" }.to_owned()),
+        ("fair_price", format!("{:?}", call.fair_price)),
+        ("edge", format!("{:?}", call.edge)),
+    ];
+    let named = inputs.chain(answer).chain(call.gas.map(|gas| ("gas", gas.to_string()))).chain(trade);
+    let slots = call.slots.iter().enumerate().map(|(slot, word)| (format!("slot_{slot}"), word.to_string()));
+    named.map(|(name, cell)| (name.to_owned(), cell)).chain(slots).collect()
 }

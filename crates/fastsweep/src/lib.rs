@@ -4,21 +4,29 @@ mod args;
 mod commands;
 mod export;
 mod progress;
+mod report;
+mod search;
 mod text;
 
 use std::ffi::OsString;
 use std::io::Write;
 
 use clap::{CommandFactory, Parser};
-use fastsweep_study::Error;
+use fastsweep_study::{Cluster, Error, Result};
 
 use args::Cli;
+pub use commands::ParityDocument;
+pub use export::json;
+pub use search::{Saved, sweep, tune};
 
 const CHECK_FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
 
+/// Reaches the cluster at an address.
+pub type Connect<'a> = &'a dyn Fn(&str) -> Result<Box<dyn Cluster>>;
+
 /// Runs the command with these arguments, the first being its own name, and returns its exit status.
-pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+pub fn main(arguments: impl IntoIterator<Item = OsString>, connect: Option<Connect>) -> u8 {
     let cli = match Cli::try_parse_from(with_default_command(arguments.into_iter().collect())) {
         Ok(cli) => cli,
         Err(error) => {
@@ -26,7 +34,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let error = match commands::execute(cli.command) {
+    let error = match commands::execute(cli.command, connect) {
         Ok(report) => match print(&report.text) {
             Ok(()) => return if report.passed { 0 } else { CHECK_FAILED },
             Err(error) => Error::failed(format!("cannot write to standard output: {error}")),

@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    fastsweep::main(std::env::args_os()).into()
+    fastsweep::main(std::env::args_os(), None).into()
 }

@@ -9,14 +9,19 @@ pub struct Bar(ProgressBar);
 
 impl Default for Bar {
     fn default() -> Self {
-        let style = ProgressStyle::with_template("{prefix} {bar:24} {human_pos}/{human_len}, {eta} left {wide_msg}");
-        Self(ProgressBar::no_length().with_style(style.expect("the template is valid")))
+        Self(ProgressBar::no_length())
     }
 }
 
 impl Progress for Bar {
     fn begin(&self, stage: &str, total: u64) {
+        let template = match total {
+            0 => "{prefix} {human_pos} in {elapsed} {wide_msg}",
+            _ => "{prefix} {bar:24} {human_pos}/{human_len}, {eta} left {wide_msg}",
+        };
+        self.0.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         self.0.set_length(total);
+        self.0.set_message("");
         self.0.set_prefix(plain(stage));
         self.0.reset();
     }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 use comfy_table::{CellAlignment, Table, presets};
-use fastsweep_study::{Failures, GAS_LIMIT, SAFE_GAS, Verification, grouped};
+use fastsweep_study::{Failures, GAS_LIMIT, Paired, Ranked, SAFE_GAS, Verification, grouped};
 
 /// A user's text as one harmless line: control characters are spelled out, so they cannot steer the terminal.
 pub fn plain(text: &str) -> String {
@@ -28,6 +28,51 @@ pub fn with_error(mean: impl Display, se: Option<f64>, digits: usize) -> String 
 
 pub fn signed_with_error(mean: f64, se: Option<f64>) -> String {
     format!("{}{}", if mean.is_sign_positive() { "+" } else { "" }, with_error(mean, se, 3))
+}
+
+/// A paired difference, and what it shows.
+pub fn paired(paired: &Paired) -> String {
+    let verdict = match paired.se {
+        None => "one seed cannot tell them apart",
+        Some(se) if paired.mean_diff.abs() <= 2.0 * se => "within two standard errors of no difference",
+        Some(_) if paired.mean_diff > 0.0 => "better by more than two standard errors",
+        Some(_) => "worse by more than two standard errors",
+    };
+    format!("{}, {verdict}", signed_with_error(paired.mean_diff, paired.se))
+}
+
+/// What else there is to say of the candidate with this index in a ranking.
+pub fn notes(index: usize, candidate: &Ranked) -> String {
+    let notes = [
+        (index > 0 && candidate.tied_with_best).then(|| "tied with the best".to_owned()),
+        (candidate.failures.total() > 0).then(|| count(candidate.failures.total(), "failed call")),
+        candidate.near_gas_limit.then(|| "near the gas limit, not replayed".to_owned()),
+        candidate.disqualified.as_ref().map(|cause| format!("disqualified: {cause}")),
+    ];
+    notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+pub fn worst_seeds(paired: &Paired) -> String {
+    paired.worst.iter().map(|worst| format!("seed {} ({:+.2})", worst.seed, worst.diff)).collect::<Vec<_>>().join(", ")
+}
+
+pub fn verification(verification: &Verification) -> String {
+    match verification {
+        Verification::Verified { code_bytes, calls_on_revm, peak_gas } => {
+            let gas = peak_gas.map_or("gas is far from the limit".to_owned(), |peak| {
+                let doubt = if peak > SAFE_GAS { ": OTHER SEEDS MAY RUN OUT OF GAS" } else { "" };
+                let (calls, peak, limit) = (count(*calls_on_revm, "call"), grouped(peak), grouped(GAS_LIMIT));
+                format!("revm agrees on {calls}, with peak gas {peak} of {limit}{doubt}")
+            });
+            format!("solc accepts it ({} bytes); {gas}", grouped(*code_bytes as u64))
+        }
+        Verification::RanOnEvm => "solc's bytecode ran on revm".to_owned(),
+        Verification::Unverified { reason } => format!("UNVERIFIED: {reason}"),
+        Verification::Skipped { near_gas_limit } => {
+            let doubt = if *near_gas_limit { ", and it MAY RUN OUT OF GAS" } else { "" };
+            format!("not checked by solc or revm (--no-parity){doubt}")
+        }
+    }
 }
 
 pub fn count(number: u64, noun: &str) -> String {
@@ -75,38 +120,13 @@ impl Page {
             label,
             kinds.map(|(kind, count)| format!("{} {kind}", grouped(count))).collect::<Vec<_>>().join(", "),
         );
-        failures.first.iter().flatten().for_each(|failure| self.field("", format!("first {failure}")));
+        for group in &failures.groups {
+            self.field("", format!("{}, first {}", count(group.count, "call"), group.first));
+        }
     }
 
-    pub fn verification(&mut self, label: &str, verification: &Verification) {
-        match verification {
-            Verification::Verified { code_bytes, peak_gas: None, .. } => {
-                self.field(
-                    label,
-                    format!("solc accepts it ({} bytes); gas is far from the limit", grouped(*code_bytes as u64)),
-                );
-            }
-            Verification::Verified { code_bytes, calls_on_revm, peak_gas: Some(peak) } => {
-                let (bytes, calls) = (grouped(*code_bytes as u64), count(*calls_on_revm, "call"));
-                self.field(
-                    label,
-                    format!(
-                        "solc accepts it ({bytes} bytes); revm agrees on {calls}, with peak gas {} of {}",
-                        grouped(*peak),
-                        grouped(GAS_LIMIT)
-                    ),
-                );
-                if *peak > SAFE_GAS {
-                    self.field("", "warning: other seeds may run out of gas");
-                }
-            }
-            Verification::RanOnEvm => self.field(label, "solc's bytecode ran on revm"),
-            Verification::Unverified { reason } => self.field(label, format!("UNVERIFIED: {reason}")),
-            Verification::Skipped { near_gas_limit } => {
-                let doubt = if *near_gas_limit { ", and it MAY RUN OUT OF GAS" } else { "" };
-                self.field(label, format!("not checked by solc or revm (--no-parity){doubt}"));
-            }
-        }
+    pub fn verification(&mut self, label: &str, verdict: &Verification) {
+        self.field(label, verification(verdict));
     }
 
     pub fn platform(&mut self, reproduces_golden_seed: bool) {

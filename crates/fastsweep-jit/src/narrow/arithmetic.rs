@@ -53,7 +53,8 @@ impl Compiler<'_> {
             Op::Div { int, checked } => {
                 // The profile reads an unsigned word with its top bit set as negative.
                 let quotient = self.divide(a, b, expected.filter(|expected| int.signed || !expected.signed));
-                quotient.map(|quotient| if checked { self.confine(quotient, int.into()) } else { self.wrap(quotient, int) })
+                quotient
+                    .map(|quotient| if checked { self.confine(quotient, int.into()) } else { self.wrap(quotient, int) })
             }
             Op::Rem { .. } => self.remainder(a, b),
             Op::And => Some(self.bitwise(Bitwise::And, a, b)),

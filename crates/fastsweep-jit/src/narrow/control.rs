@@ -37,13 +37,14 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn branch(&mut self, condition: Num, arms: [&'a [Stmt]; 2], taken: [u32; 2]) -> Result<(), Dead> {
-        if let Some(truth) = self.numbers.known_truth(condition) {
-            return self.body(arms[usize::from(!truth)]);
+        if let Some(arm) = self.numbers.known_truth(condition).map(|truth| usize::from(!truth)) {
+            return if self.finds_branches && taken[arm] == 0 { Err(Dead) } else { self.body(arms[arm]) };
         }
         let weights = arms.map(|arm| self.weigh(arm, self.frame.context));
         let is_flat = weights.iter().all(|weight| weight.is_flat);
         // A cheap arm that never ran, such as the cap of a clamp, is still better selected than guarded against.
-        let is_trivial = is_flat && weights.iter().all(|weight| weight.cost <= 4);
+        let hides_news = self.finds_branches && taken.contains(&0);
+        let is_trivial = is_flat && !hides_news && weights.iter().all(|weight| weight.cost <= 4);
         match [0, 1].map(|arm| is_trivial || (taken[arm] > 0 && !reverts(arms[arm]))) {
             [false, false] => return Err(Dead),
             [true, true] => {}

@@ -58,6 +58,8 @@ struct Compiler<'a> {
     data: Arc<[u8]>,
     immutables: &'a [Word],
     profile: &'a Profile,
+    /// Whether every branch that the profile has not seen must abandon the call.
+    finds_branches: bool,
     slot_widths: [Option<Width>; SLOTS],
     weights: FxHashMap<(usize, usize), weight::Weight>,
 
@@ -107,6 +109,7 @@ pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile,
         data: program.data[..].into(),
         immutables,
         profile,
+        finds_branches: options.finds_branches,
         slot_widths: slots::slot_widths(profile),
         weights: FxHashMap::default(),
         emit: Emitter { function, block: start },

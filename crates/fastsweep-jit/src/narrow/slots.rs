@@ -32,7 +32,9 @@ pub(super) fn slot_widths(profile: &Profile) -> [Option<Width>; SLOTS] {
     }
     std::array::from_fn(|slot| {
         let group = groups.iter().copied().find(|group| group >> slot & 1 == 1).unwrap_or(1 << slot);
-        Width::allowing(members(group).map(|slot| profile.slots[slot]).reduce(|a, b| a.union(b))?)
+        Width::allowing(
+            members(group & profile.slots_in_use).map(|slot| profile.slots[slot]).reduce(|a, b| a.union(b))?,
+        )
     })
 }
 

@@ -78,7 +78,8 @@ impl Compiler<'_> {
                 arms.fold(plain(2), |all, (arm, taken)| match self.weigh(arm, context) {
                     // An arm that never ran, or that reverts, becomes a guard.
                     weight if taken == 0 || reverts(arm) => {
-                        all.and(Weight { is_pure: weight.is_pure, ..Weight::NOTHING })
+                        // A table of results would hide that the arm ran.
+                        all.and(Weight { is_pure: weight.is_pure && !self.finds_branches, ..Weight::NOTHING })
                     }
                     weight => all.and(weight),
                 })

@@ -90,7 +90,9 @@ impl<'a> Lowerer<'a> {
                 let dispatcher = self.instantiate(Instance::Dispatcher(signature.clone(), span));
                 Ok(self.call_with(dispatcher, args, &signature, span))
             }
-            Value::TypeName(ty @ Type::Array(_, None)) if arguments.values.iter().all(|(value, _)| self.fits(value, &Type::UINT)) => {
+            Value::TypeName(ty @ Type::Array(_, None))
+                if arguments.values.iter().all(|(value, _)| self.fits(value, &Type::UINT)) =>
+            {
                 let length = self.convert_all(arguments.values, &[Type::UINT], span)?[0];
                 let pointer = self.new_array(&ty, length, span)?;
                 Ok(Value::Word(ty, pointer))

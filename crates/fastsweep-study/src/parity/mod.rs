@@ -2,6 +2,7 @@
 
 mod buckets;
 mod list;
+mod policy;
 mod seed;
 
 use std::collections::BTreeMap;
@@ -18,13 +19,14 @@ use crate::player::{Evm, Player, check_text};
 use crate::{Error, Failure, Journal, Result, Runner, Seeds, digest, grouped};
 pub use buckets::Bucket;
 pub use list::ParityList;
-use seed::Findings;
+pub use policy::Policy;
+pub(crate) use seed::Findings;
 
 /// Seeds compared between two entries of the journal.
 const SEEDS_AT_ONCE: usize = 128;
 const MOST_DIVERGENCES: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ParityOptions {
     /// The largest difference in a fee that passes.
     pub tolerance_bps: f64,
@@ -34,6 +36,15 @@ pub struct ParityOptions {
     pub gas_limit: u64,
     /// Compares only the first so many calls of each seed.
     pub callbacks: Option<u64>,
+}
+
+impl ParityOptions {
+    fn check(&self) -> Result<()> {
+        match self.tolerance_bps {
+            0.0..=1e4 => Ok(()),
+            _ => Err(Error::usage("the tolerance must be from 0 to 10000 bps")),
+        }
+    }
 }
 
 impl Default for ParityOptions {
@@ -63,18 +74,19 @@ pub struct Divergence {
     /// `None` for `afterInitialize`.
     pub step: Option<u32>,
     pub inputs: Vec<String>,
-    /// The slots that were not empty before the call, natively.
+    /// The slots that were not empty before the call.
     pub slots_before: BTreeMap<usize, String>,
     /// The slots that differ after it: natively, and on revm.
     pub slots_after: BTreeMap<usize, [String; 2]>,
-    pub native: String,
+    /// What the native engine did, or the policy.
+    pub own: String,
     pub evm: String,
 }
 
 impl fmt::Display for Divergence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let when = self.step.map_or("in afterInitialize".to_owned(), |step| format!("at step {step}"));
-        write!(f, "on seed {} {when}, natively it {}, and on revm it {}", self.seed, self.native, self.evm)?;
+        write!(f, "on seed {} {when}, {}, and on revm it {}", self.seed, self.own, self.evm)?;
         self.slots_after
             .iter()
             .try_for_each(|(slot, [native, evm])| write!(f, "; slot {slot} is {native} against {evm}"))
@@ -147,13 +159,23 @@ impl Runner {
         options: &ParityOptions,
         journal: Option<&Journal>,
     ) -> Result<ParityReport> {
-        if !(0.0..=1e4).contains(&options.tolerance_bps) {
-            return Err(Error::usage("the tolerance must be from 0 to 10000 bps"));
-        }
+        options.check()?;
         check_text(source)?;
-        let player = self.native_player(source)?;
-        let artifact = self.compile(other).map_err(|error| Error::from_compiler(other, error))?;
-        self.compare_engines(&player, &self.evm_player(other, &artifact)?, seeds, options, journal)
+        let player = self.native_player(source, &self.profiles, self.settings.jit)?;
+        self.compare_engines(&player, &self.deployed(other)?, seeds, options, journal)
+    }
+
+    pub(crate) fn compare_here(
+        &self,
+        player: &Player,
+        evm: &Player<Evm>,
+        seeds: &[u64],
+        options: &ParityOptions,
+    ) -> Result<Findings> {
+        let compare = |&seed| self.compare_native(player, evm, seed, options);
+        let each: Vec<_> = self.pool.install(|| seeds.par_iter().with_max_len(1).map(compare).collect());
+        self.check_cancelled()?;
+        each.into_iter().try_fold(Findings::default(), |all, one| one.map(|one| all.and(one)))
     }
 
     pub(crate) fn compare_engines(
@@ -167,17 +189,11 @@ impl Runner {
         let source = &player.source;
         self.progress().begin(&format!("parity of {}", source.path()), seeds.count() as u64);
         let mut all = Findings::default();
-        for chunk in seeds.chunks(SEEDS_AT_ONCE) {
-            let compare = || {
-                let each: Vec<_> = self.pool.install(|| {
-                    chunk
-                        .to_vec()
-                        .into_par_iter()
-                        .with_max_len(1)
-                        .map(|seed| self.compare_seed(player, evm, seed, options))
-                        .collect()
-                });
-                self.check_cancelled().map(|()| each.into_iter().fold(Findings::default(), Findings::and))
+        let cluster = self.settings.cluster.as_deref();
+        for chunk in seeds.chunks(SEEDS_AT_ONCE * cluster.map_or(1, |cluster| cluster.width().div_ceil(16))) {
+            let compare = || match cluster {
+                Some(cluster) => self.compare_on(cluster, [source, &evm.source], &chunk, options),
+                None => self.compare_here(player, evm, &chunk.to_vec(), options),
             };
             all = all.and(match journal {
                 None => compare()?,
@@ -188,37 +204,42 @@ impl Runner {
                 }
             });
         }
+        Ok(all.report(source, evm, seeds, options))
+    }
+}
 
-        let peak_gas = all.rows.iter().map(|row| row.peak).fold(evm.code.init_gas.max_needed_gas, u64::max);
-        let max_error_bps = all.rows.iter().map(|row| row.max_error_bps).fold(0.0, f64::max);
-        let verdict = match (all.divergent_calls, all.gas_breaches) {
+impl Findings {
+    fn report(self, source: &Source, evm: &Player<Evm>, seeds: &Seeds, options: &ParityOptions) -> ParityReport {
+        let peak_gas = self.rows.iter().map(|row| row.peak).fold(evm.code.init_gas.max_needed_gas, u64::max);
+        let max_error_bps = self.rows.iter().map(|row| row.max_error_bps).fold(0.0, f64::max);
+        let verdict = match (self.divergent_calls, self.gas_breaches) {
             (0, 0) if max_error_bps == 0.0 => "passed with zero difference".to_owned(),
             (0, 0) => format!("passed: fees differ by at most {max_error_bps} bps"),
             (0, breaches) => {
                 format!("failed: {} calls need more than {} gas", grouped(breaches), grouped(options.gas_limit))
             }
-            (divergent, _) => format!("failed: the engines differ on {} calls", grouped(divergent)),
+            (divergent, _) => format!("failed: the answers differ on {} calls", grouped(divergent)),
         };
-        Ok(ParityReport {
+        ParityReport {
             strategy: source.path().to_owned(),
-            name: player.name.clone(),
+            name: evm.name.clone(),
             sha256: digest(source.text()),
             seeds: seeds.to_string(),
             options: *options,
-            passed: all.divergent_calls + all.gas_breaches == 0,
+            passed: self.divergent_calls + self.gas_breaches == 0,
             verdict,
-            calls: all.rows.iter().map(|row| row.n).sum(),
-            divergent_calls: all.divergent_calls,
+            calls: self.rows.iter().map(|row| row.n).sum(),
+            divergent_calls: self.divergent_calls,
             max_error_bps,
             peak_gas,
             gas_headroom: options.gas_limit as i64 - peak_gas as i64,
-            gas_breaches: all.gas_breaches,
-            outside_gas_bounds: all.outside_gas_bounds,
-            buckets: all.spread.buckets(),
-            unreached: all.coverage.unreached(source),
-            first_gas_breach: all.first_gas_breach,
-            first_divergences: all.first_divergences,
-            rows: all.rows,
-        })
+            gas_breaches: self.gas_breaches,
+            outside_gas_bounds: self.outside_gas_bounds,
+            buckets: self.spread.buckets(),
+            unreached: self.coverage.unreached(source),
+            first_gas_breach: self.first_gas_breach,
+            first_divergences: self.first_divergences,
+            rows: self.rows,
+        }
     }
 }

@@ -1,10 +1,11 @@
-//! One seed on both engines. Each keeps its own slots, and the native fees drive the market.
+//! One seed on revm and on what is checked against it. Each keeps its own state, and revm's fees drive the market.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use fastsweep_evm::{Ending, Machine};
-use fastsweep_jit::{Answer, Lane, Profile, Slots};
-use fastsweep_market::{Fees, Trade};
+use fastsweep_jit::{Answer, Lane, Profile, Slots, Strategy};
+use fastsweep_market::{Board, Fees, Trade};
+use fastsweep_sol::Source;
 use fastsweep_sol::ir::{Entry, Word};
 use serde::{Deserialize, Serialize};
 
@@ -13,17 +14,17 @@ use super::{Divergence, MOST_DIVERGENCES, ParityOptions, ParityRow, agrees};
 use crate::coverage::Coverage;
 use crate::failure::{describe, describe_ending};
 use crate::player::{Evm, Player, explain_on_evm};
-use crate::{Failure, Runner, digest, grouped};
+use crate::{Failure, Result, Runner, digest, grouped};
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Findings {
+pub(crate) struct Findings {
     pub rows: Vec<ParityRow>,
     pub divergent_calls: u64,
     pub first_divergences: Vec<Divergence>,
     pub gas_breaches: u64,
     pub first_gas_breach: Option<Failure>,
     pub outside_gas_bounds: u64,
-    pub spread: Spread,
+    pub(super) spread: Spread,
     pub coverage: Coverage,
 }
 
@@ -41,7 +42,46 @@ impl Findings {
     }
 }
 
-/// One call, as both engines answered it.
+/// What is checked against revm.
+pub(super) trait Subject {
+    /// How a report leads into its answer.
+    const NAME: &str;
+
+    fn open(&mut self, reserves: [u128; 2]) -> Result<Answer>;
+
+    /// Answers the trade in the board's first lane, with bounds on the call's gas.
+    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)>;
+
+    fn slots(&self) -> Option<&Slots>;
+}
+
+struct NativeSubject<'a> {
+    strategy: &'a Strategy,
+    opening_fees: Fees,
+    lane: Lane<'a>,
+    profile: Profile,
+}
+
+impl Subject for NativeSubject<'_> {
+    const NAME: &'static str = "natively it";
+
+    fn open(&mut self, _: [u128; 2]) -> Result<Answer> {
+        Ok(Answer::Quoted(self.opening_fees))
+    }
+
+    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)> {
+        // The general tier runs beside the lane, for the branches taken and both bounds on gas.
+        let (inputs, mut slots) = (board.trade(0).words().map(Word::from), *self.lane.slots());
+        let general = self.strategy.interpret(&inputs, &mut slots, Some(&mut self.profile));
+        Ok((self.lane.call(board, 0).0, general.least_gas..=general.estimate.upper_bound()))
+    }
+
+    fn slots(&self) -> Option<&Slots> {
+        Some(self.lane.slots())
+    }
+}
+
+/// One call, as both answered it.
 struct Answers<'a> {
     /// `None` for `afterInitialize`.
     trade: Option<Trade>,
@@ -52,6 +92,7 @@ struct Answers<'a> {
 }
 
 struct Comparer<'a> {
+    subject: &'static str,
     options: &'a ParityOptions,
     row: ParityRow,
     findings: Findings,
@@ -91,7 +132,7 @@ impl Comparer<'_> {
                 slots_after: differing
                     .map(|(slot, (native, evm))| (slot, [native.to_string(), evm.to_string()]))
                     .collect(),
-                native: describe(Entry::AfterSwap, native),
+                own: format!("{} {}", self.subject, describe(Entry::AfterSwap, native)),
                 evm: describe_ending(evm),
             });
         }
@@ -109,72 +150,74 @@ impl Comparer<'_> {
 }
 
 impl Runner {
-    pub(super) fn compare_seed(
+    pub(super) fn compare_native(
         &self,
         player: &Player,
         evm: &Player<Evm>,
         seed: u64,
         options: &ParityOptions,
-    ) -> Findings {
+    ) -> Result<Findings> {
         let strategy = &player.native().expect("parity starts from a native player").strategy;
-        let row =
-            ParityRow { seed, n: 0, max_error_bps: 0.0, peak: 0, sum_gas: 0, sha256: digest(player.source.text()) };
-        let mut comparer = Comparer { options, row, findings: Findings::default() };
+        let (lane, profile) = (Lane::new(strategy, &player.slots), Profile::new(strategy.program()));
+        let mut subject = NativeSubject { strategy, opening_fees: player.fees, lane, profile };
+        let findings = self.compare_seed(&mut subject, &player.source, evm, seed, options)?;
+        Ok(Findings { coverage: Coverage::of(&subject.profile, strategy.program()), ..findings })
+    }
 
-        let opening_fees = Ending::Returned(
-            [evm.fees.bid, evm.fees.ask].map(|fee| Word::from(fee).to_be_bytes::<32>()).concat().into(),
-        );
+    pub(super) fn compare_seed<S: Subject>(
+        &self,
+        subject: &mut S,
+        source: &Source,
+        evm: &Player<Evm>,
+        seed: u64,
+        options: &ParityOptions,
+    ) -> Result<Findings> {
+        let row = ParityRow { seed, n: 0, max_error_bps: 0.0, peak: 0, sum_gas: 0, sha256: digest(source.text()) };
+        let mut comparer = Comparer { subject: S::NAME, options, row, findings: Findings::default() };
+        let opening_fees = [evm.fees.bid, evm.fees.ask].map(|fee| Word::from(fee).to_be_bytes::<32>());
         comparer.compare(&Answers {
             trade: None,
             inputs: &self.opening_reserves().map(Word::from),
             before: &Slots::default(),
-            native: (&Answer::Quoted(player.fees), &player.slots),
-            evm: (&opening_fees, &evm.slots),
+            native: (&subject.open(self.opening_reserves())?, subject.slots().unwrap_or(&evm.slots)),
+            evm: (&Ending::Returned(opening_fees.concat().into()), &evm.slots),
         });
         comparer.check_gas(Entry::AfterInitialize, None, evm.code.init_gas.max_needed_gas);
 
-        let (mut lane, mut profile) = (Lane::new(strategy, &player.slots), Profile::new(strategy.program()));
-        let (mut machine, mut evm_slots, contract) = (Machine::default(), evm.slots, &evm.code.contract);
-        self.watch(seed, player.fees, |board| {
-            if options.callbacks.is_some_and(|most| comparer.row.n >= most) {
-                return ControlFlow::Break(());
-            }
-            let (trade, before) = (board.trade(0), *lane.slots());
-            let inputs = trade.words().map(Word::from);
-            let (answer, _) = lane.call(board, 0);
-            // The general tier runs beside the lane, for the branches taken and both bounds on gas.
-            let general = strategy.interpret(&inputs, &mut { before }, Some(&mut profile));
-            let receipt = machine.call(contract, Entry::AfterSwap, &inputs, &mut evm_slots);
+        let (mut machine, mut slots, mut fees) = (Machine::default(), evm.slots, evm.fees);
+        let mut compare_call = |board: &mut Board| -> Result<bool> {
+            let (trade, before, contract) = (board.trade(0), slots, &evm.code.contract);
+            let (inputs, (answer, gas_bounds)) = (trade.words().map(Word::from), subject.call(board)?);
+            let receipt = machine.call(contract, Entry::AfterSwap, &inputs, &mut slots);
+            fees = receipt.ending.fees().and_then(Fees::within_cap).unwrap_or(fees);
+            board.quote(0, fees);
 
-            let row = &mut comparer.row;
+            let Comparer { row, findings, .. } = &mut comparer;
             (row.n, row.peak, row.sum_gas) =
                 (row.n + 1, row.peak.max(receipt.gas_needed), row.sum_gas + receipt.gas_used);
             if receipt.ending == Ending::OutOfGas {
-                // From here on the two engines are in different states.
-                let findings = &mut comparer.findings;
-                findings.gas_breaches += 1;
-                findings.first_gas_breach = Some(explain_on_evm(
-                    contract,
-                    Entry::AfterSwap,
-                    &inputs,
-                    &evm_slots,
-                    Some((seed, trade.timestamp)),
-                ));
-                return ControlFlow::Break(());
+                // From here on the two are in different states.
+                let breach = explain_on_evm(contract, Entry::AfterSwap, &inputs, &slots, Some((seed, trade.timestamp)));
+                (findings.gas_breaches, findings.first_gas_breach) = (findings.gas_breaches + 1, Some(breach));
+                return Ok(false);
             }
-            let is_bounded = (general.least_gas..=general.estimate.upper_bound()).contains(&receipt.gas_needed);
-            comparer.findings.outside_gas_bounds += u64::from(!is_bounded);
+            findings.outside_gas_bounds += u64::from(!gas_bounds.contains(&receipt.gas_needed));
             comparer.check_gas(Entry::AfterSwap, Some(trade.timestamp), receipt.gas_needed);
             comparer.compare(&Answers {
                 trade: Some(trade),
                 inputs: &inputs,
                 before: &before,
-                native: (&answer, lane.slots()),
-                evm: (&receipt.ending, &evm_slots),
+                native: (&answer, subject.slots().unwrap_or(&slots)),
+                evm: (&receipt.ending, &slots),
             });
-            if lane.tally.fatal.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            Ok(!answer.is_fatal() && options.callbacks.is_none_or(|most| comparer.row.n < most))
+        };
+        let mut goes_on = Ok(true);
+        self.watch(seed, evm.fees, None, |board| {
+            goes_on = compare_call(board);
+            if matches!(goes_on, Ok(true)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         self.progress().advance(1);
-        Findings { rows: vec![comparer.row], coverage: Coverage::of(&profile, strategy.program()), ..comparer.findings }
+        goes_on.map(|_| Findings { rows: vec![comparer.row], ..comparer.findings })
     }
 }

@@ -4,8 +4,7 @@ use fastsweep_sol::{Assignment, Diagnostic};
 use indexmap::IndexMap;
 use num_bigint::BigInt;
 
-use super::params::Entry;
-use super::{Param, Study};
+use super::{Entry, Param, Study};
 use crate::{Result, grouped};
 
 /// A study's candidates.

@@ -7,13 +7,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use fastsweep_sol::{Assignment, Diagnostic, Number, Source, Tunables};
+use indexmap::IndexSet;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::strategy::tunables;
 use crate::toml_file::{Node, TomlFile};
 use crate::{Error, Result, Seeds, load_strategy, with_constants};
 pub use grid::Grid;
-pub(crate) use params::{Param, Values};
+pub(crate) use params::{Entry, Param, Values};
 
 pub struct Study {
     pub(crate) file: TomlFile,
@@ -32,6 +33,12 @@ pub struct Study {
 /// A candidate's constants, in the order of the study.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Params(pub Vec<(String, Number)>);
+
+impl Params {
+    pub fn get(&self, name: &str) -> Option<&Number> {
+        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+}
 
 impl fmt::Display for Params {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -70,16 +77,30 @@ fn check_tuning_seeds(seeds: &Seeds) -> Result<(), Diagnostic> {
 impl Study {
     /// Reads a study. `constants` are set in its strategy first.
     pub fn load(path: &Path, constants: &[(String, String)]) -> Result<Self> {
-        let file = TomlFile::read(path)?;
+        Self::read(TomlFile::read(path)?, vec![path.to_owned()], None, constants)
+    }
+
+    /// A study of a strategy that is already loaded. `text` is a study file without `strategy`.
+    pub fn for_strategy(strategy: &Source, reference: Option<&Source>, text: &str) -> Result<Self> {
+        let study = Self::read(TomlFile::from_text("study", text), Vec::new(), Some(strategy), &[])?;
+        Ok(Self { reference: reference.cloned().unwrap_or(study.reference), ..study })
+    }
+
+    fn read(
+        file: TomlFile,
+        mut inputs: Vec<PathBuf>,
+        strategy: Option<&Source>,
+        constants: &[(String, String)],
+    ) -> Result<Self> {
         let root = file.parse()?;
         let fields = file.fields(&root, &["strategy", "reference", "seeds", "params", "race", "allow_failures"])?;
-        let mut inputs = vec![path.to_owned()];
         let mut load = |node: &Node| {
             inputs.push(file.path(node)?);
             load_strategy(&inputs[inputs.len() - 1])
                 .map_err(|error| file.error(node.span(), Diagnostic::of_file(error.brief())))
         };
-        let strategy = with_constants(&load(file.required(&fields, "strategy", &root)?)?, constants)?;
+        let strategy = strategy.cloned().map_or_else(|| load(file.required(&fields, "strategy", &root)?), Ok)?;
+        let strategy = with_constants(&strategy, constants)?;
         let reference = fields.get("reference").map_or_else(|| Ok(strategy.clone()), |node| load(node))?;
         let seeds = fields.get("seeds").map(|node| {
             let seeds = file
@@ -143,6 +164,28 @@ impl Study {
     pub fn fingerprint(&self) -> String {
         let texts = [self.file.source.text(), self.strategy().text(), self.reference.text()];
         crate::digest(format!("{texts:?} {} {}", self.seeds.key(), self.race))
+    }
+
+    fn name_of(&self, param: &Param) -> String {
+        self.tunables.list()[param.tunable].name.clone()
+    }
+
+    pub(crate) fn varied(&self) -> Vec<String> {
+        let varied = self.grids.iter().flatten().filter(|param| param.varies()).map(|param| self.name_of(param));
+        varied.collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// The constants whose value in this candidate is at an end of all that the study allows them.
+    pub(crate) fn at_edge(&self, candidate: &[Assignment]) -> Vec<String> {
+        let at_edge = candidate.iter().filter_map(|Assignment { tunable, value }| {
+            let params: Vec<_> = self.grids.iter().flatten().filter(|param| param.tunable == *tunable).collect();
+            let (lows, highs): (Vec<_>, Vec<_>) = params.iter().filter_map(|param| param.edges()).unzip();
+            let value = value.integer()?;
+            // Nothing lies below zero for most constants.
+            let is_low = value <= lows.iter().min()? && params.iter().any(|param| !param.starts_at_zero());
+            (is_low || value >= highs.iter().max()?).then(|| self.name_of(params[0]))
+        });
+        at_edge.collect()
     }
 
     pub(crate) fn params(&self, assignments: &[Assignment]) -> Params {

@@ -36,6 +36,15 @@ pub(crate) enum Entry {
     Tied(String, Range<usize>),
 }
 
+impl Entry {
+    pub fn integer(&self) -> Option<&BigInt> {
+        match self {
+            Self::Known(number) => number.integer(),
+            Self::Tied(..) => None,
+        }
+    }
+}
+
 impl Param {
     /// How many values it has, unless it is a range without a step.
     pub fn count(&self) -> Option<BigInt> {
@@ -43,6 +52,40 @@ impl Param {
             Values::Listed(entries) => Some(entries.len().into()),
             Values::Range { from, to, step, .. } => step.as_ref().map(|step| (to - from) / step + 1),
         }
+    }
+
+    pub fn varies(&self) -> bool {
+        match &self.values {
+            Values::Range { from, to, step: None, .. } => from < to,
+            _ => self.count() > Some(1.into()),
+        }
+    }
+
+    fn ends(&self) -> Option<(BigInt, BigInt)> {
+        match &self.values {
+            Values::Range { from, to, step: None, .. } => Some((from.clone(), to.clone())),
+            Values::Range { from, to, step: Some(step), .. } => Some((from.clone(), to - (to - from) % step)),
+            Values::Listed(entries) => {
+                let known = || entries.iter().filter_map(Entry::integer);
+                Some((known().min()?.clone(), known().max()?.clone()))
+            }
+        }
+    }
+
+    pub fn starts_at_zero(&self) -> bool {
+        self.ends().is_some_and(|(low, _)| low.is_zero())
+    }
+
+    /// The values at or beyond which a winner counts as at an end. Of two values, either would.
+    pub fn edges(&self) -> Option<(BigInt, BigInt)> {
+        /// A tuner comes close to an end, but seldom reaches it.
+        const PARTS: u8 = 100;
+        let (low, high) = self.ends().filter(|_| self.varies() && self.count() != Some(2.into()))?;
+        Some(match self.values {
+            Values::Range { step: None, is_logarithmic: true, .. } => (&low + &low / PARTS, &high - &high / PARTS),
+            Values::Range { step: None, .. } => (&low + (&high - &low) / PARTS, &high - (&high - &low) / PARTS),
+            _ => (low, high),
+        })
     }
 
     /// The value with this index. A range without a step counts in ones.

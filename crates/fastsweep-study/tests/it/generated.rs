@@ -17,7 +17,11 @@ const CALLS: usize = 200;
 fn check(generator: &mut Generator, source: &Source) -> Result<Option<usize>, String> {
     let program = fastsweep_sol::compile(source).map_err(|errors| errors[0].render(source))?;
     let artifact = match TOOLCHAIN.compile(source) {
-        Err(CompileError::Refused(errors)) if ["too deep", "forbidden opcode"].iter().any(|cause| errors[0].message.contains(cause)) => return Ok(None),
+        Err(CompileError::Refused(errors))
+            if ["too deep", "forbidden opcode"].iter().any(|cause| errors[0].message.contains(cause)) =>
+        {
+            return Ok(None);
+        }
         compiled => compiled.map_err(|error| format!("{error:?}"))?,
     };
     let (mut engines, mut slots) = Engines::new(program, &artifact)?;
@@ -25,7 +29,8 @@ fn check(generator: &mut Generator, source: &Source) -> Result<Option<usize>, St
     for step in 0..CALLS {
         let mut board = Board::default();
         (board.is_buy[0], board.step[0]) = (generator.below(2).into(), (step as u32 * 3 + generator.below(3)).into());
-        [board.amount_x[0], board.amount_y[0], board.reserve_x[0], board.reserve_y[0]] = [(); 4].map(|()| generator.amount());
+        [board.amount_x[0], board.amount_y[0], board.reserve_x[0], board.reserve_y[0]] =
+            [(); 4].map(|()| generator.amount());
         // Left alone, most strategies settle on one state.
         for _ in 0..generator.below(4) {
             slots[generator.below(7) as usize] = generator.word();
@@ -43,14 +48,23 @@ fn check(generator: &mut Generator, source: &Source) -> Result<Option<usize>, St
 #[test]
 fn generated_strategies_agree_on_both_tiers_and_revm() {
     let seeds: Seeds = std::env::var("FASTSWEEP_GENERATED").as_deref().unwrap_or("0..39").parse().unwrap();
-    let results: Vec<_> = seeds.to_vec().into_par_iter().map(|seed| {
-        let mut generator = Generator::new(seed);
-        let source = Source::new("generated.sol", &generator.strategy());
-        check(&mut generator, &source).inspect_err(|complaint| println!("seed {seed}: {complaint}\n{}", source.text()))
-    }).collect();
+    let results: Vec<_> = seeds
+        .to_vec()
+        .into_par_iter()
+        .map(|seed| {
+            let mut generator = Generator::new(seed);
+            let source = Source::new("generated.sol", &generator.strategy());
+            check(&mut generator, &source)
+                .inspect_err(|complaint| println!("seed {seed}: {complaint}\n{}", source.text()))
+        })
+        .collect();
     let checked: Vec<usize> = results.iter().flatten().flatten().copied().collect();
     let (failed, returned) = (results.iter().filter(|result| result.is_err()).count(), checked.iter().sum::<usize>());
-    println!("{} strategies agree and {failed} do not; {returned} of their {} calls returned", checked.len(), checked.len() * CALLS);
+    println!(
+        "{} strategies agree and {failed} do not; {returned} of their {} calls returned",
+        checked.len(),
+        checked.len() * CALLS
+    );
     assert_eq!(failed, 0);
     assert!(2 * returned > seeds.count() * CALLS, "too few calls got to their end to show anything");
 }

@@ -40,7 +40,17 @@ impl Generator {
     pub fn new(seed: u64) -> Self {
         let mut rng = Pcg64::seed_from_u64(seed);
         let wildness = *[0.02, 0.2, 0.7].choose(&mut rng).unwrap();
-        Self { rng, wildness, places: vec![], counters: vec![], functions: vec![], returns: None, in_loop: false, in_unchecked: false, names: 0 }
+        Self {
+            rng,
+            wildness,
+            places: vec![],
+            counters: vec![],
+            functions: vec![],
+            returns: None,
+            in_loop: false,
+            in_unchecked: false,
+            names: 0,
+        }
     }
 
     fn pick<T: Clone>(&mut self, options: &[T]) -> T {
@@ -96,7 +106,9 @@ impl Generator {
         let (text, from) = match self.below(10) {
             0 | 1 => return self.literal(ty),
             2 if !self.counters.is_empty() => (self.pick(&self.counters.clone()), UINT),
-            3 | 4 if is_swap => (format!("t.{}", self.pick(&["amountX", "amountY", "timestamp", "reserveX", "reserveY"])), UINT),
+            3 | 4 if is_swap => {
+                (format!("t.{}", self.pick(&["amountX", "amountY", "timestamp", "reserveX", "reserveY"])), UINT)
+            }
             _ => {
                 let place = self.place();
                 (place.text, place.ty)
@@ -122,7 +134,11 @@ impl Generator {
     /// A value that leaves room for checked arithmetic.
     fn modest(&mut self, ty: Int, depth: u32) -> String {
         let value = self.value(ty, depth);
-        if self.in_unchecked || self.chance(0.1) { value } else { format!("({value} % {ty}({}))", ty.highest() >> (usize::from(ty.bits) / 2)) }
+        if self.in_unchecked || self.chance(0.1) {
+            value
+        } else {
+            format!("({value} % {ty}({}))", ty.highest() >> (usize::from(ty.bits) / 2))
+        }
     }
 
     fn value(&mut self, ty: Int, depth: u32) -> String {
@@ -135,12 +151,34 @@ impl Generator {
                 let (a, b) = (self.leaf(ty), self.leaf(ty));
                 format!("({a} {} {b} ? {a} - {b} : {})", self.pick(&[">", ">="]), self.leaf(ty))
             }
-            4 | 5 => format!("({} {} ({} | {}))", self.value(ty, depth), self.pick(&["/", "%"]), self.value(ty, depth), u8::from(self.chance(0.9))),
+            4 | 5 => format!(
+                "({} {} ({} | {}))",
+                self.value(ty, depth),
+                self.pick(&["/", "%"]),
+                self.value(ty, depth),
+                u8::from(self.chance(0.9))
+            ),
             6 => format!("({} {} {})", self.value(ty, depth), self.pick(&["/", "%"]), self.literal(ty)),
-            7 | 8 => format!("({} * {} / {})", self.modest(ty, depth), self.literal(Int { bits: (ty.bits / 16).max(1) * 8, ..ty }), self.literal(ty)),
+            7 | 8 => format!(
+                "({} * {} / {})",
+                self.modest(ty, depth),
+                self.literal(Int { bits: (ty.bits / 16).max(1) * 8, ..ty }),
+                self.literal(ty)
+            ),
             9 => format!("({} {} {})", self.value(ty, depth), self.pick(&["&", "|", "^"]), self.value(ty, depth)),
-            10 => format!("({} {} {})", self.value(ty, depth), self.pick(&["<<", ">>"]), self.pick(&[0, 1, 7, 32, 63, 64, 65, 128, 200, 255, 256])),
-            11 => format!("({} {} ({} % {}))", self.value(ty, depth), self.pick(&["<<", ">>"]), self.value(UINT, depth), self.pick(&[8, 64, 130, 300])),
+            10 => format!(
+                "({} {} {})",
+                self.value(ty, depth),
+                self.pick(&["<<", ">>"]),
+                self.pick(&[0, 1, 7, 32, 63, 64, 65, 128, 200, 255, 256])
+            ),
+            11 => format!(
+                "({} {} ({} % {}))",
+                self.value(ty, depth),
+                self.pick(&["<<", ">>"]),
+                self.value(UINT, depth),
+                self.pick(&[8, 64, 130, 300])
+            ),
             12 | 13 => format!("({} ? {} : {})", self.condition(depth), self.value(ty, depth), self.value(ty, depth)),
             14 => {
                 let from = self.int();
@@ -152,24 +190,47 @@ impl Generator {
                 1 => format!("({} ** 2)", self.modest(ty, depth)),
                 _ => format!("({ty}(2) ** ({} % {}))", self.value(UINT, depth), ty.bits.min(100)),
             },
-            17 => unsigned(format!("{}({}, {} + 1)", self.pick(&["wmul", "wdiv", "absDiff"]), self.modest(UINT, depth), self.modest(UINT, depth))),
+            17 => unsigned(format!(
+                "{}({}, {} + 1)",
+                self.pick(&["wmul", "wdiv", "absDiff"]),
+                self.modest(UINT, depth),
+                self.modest(UINT, depth)
+            )),
             18 => unsigned(match self.below(5) {
                 0 => format!("sqrt({})", self.value(UINT, depth)),
                 1 => format!("clamp({}, {}, {})", self.value(UINT, depth), self.leaf(UINT), self.leaf(UINT)),
-                2 => format!("uint256(keccak256(abi.{}({}, {})))", self.pick(&["encode", "encodePacked"]), self.value(ty, depth), self.leaf(UINT)),
+                2 => format!(
+                    "uint256(keccak256(abi.{}({}, {})))",
+                    self.pick(&["encode", "encodePacked"]),
+                    self.value(ty, depth),
+                    self.leaf(UINT)
+                ),
                 3 => format!("uint256(uint8(TABLE[{} % 7]))", self.value(UINT, depth)),
-                _ => format!("{}({}, {}, {} | 1)", self.pick(&["addmod", "mulmod"]), self.value(UINT, depth), self.leaf(UINT), self.leaf(UINT)),
+                _ => format!(
+                    "{}({}, {}, {} | 1)",
+                    self.pick(&["addmod", "mulmod"]),
+                    self.value(UINT, depth),
+                    self.leaf(UINT),
+                    self.leaf(UINT)
+                ),
             }),
             19 => {
                 let Place { text, ty: own } = self.place();
-                let effect = if self.chance(0.5) { format!("({text}++)") } else { format!("({text} ^= {})", self.value(own, depth)) };
+                let effect = if self.chance(0.5) {
+                    format!("({text}++)")
+                } else {
+                    format!("({text} ^= {})", self.value(own, depth))
+                };
                 Self::cast(&effect, own, ty)
             }
             _ if self.functions.is_empty() => self.leaf(ty),
             _ => {
                 let index = self.rng.gen_range(0..self.functions.len());
                 let Function { ref name, params, result } = self.functions[index];
-                let (name, first) = (name.clone(), if self.chance(0.4) { self.literal(params[0]) } else { self.value(params[0], depth) });
+                let (name, first) = (
+                    name.clone(),
+                    if self.chance(0.4) { self.literal(params[0]) } else { self.value(params[0], depth) },
+                );
                 let modulus = if self.chance(0.4) { " % 9" } else { "" };
                 Self::cast(&format!("{name}({first}, {}{modulus})", self.value(params[1], depth)), result, ty)
             }
@@ -179,10 +240,17 @@ impl Generator {
     fn condition(&mut self, depth: u32) -> String {
         let ty = self.int();
         match self.below(8) {
-            0 if depth > 0 => format!("({} {} {})", self.condition(depth - 1), self.pick(&["&&", "||"]), self.condition(depth - 1)),
+            0 if depth > 0 => {
+                format!("({} {} {})", self.condition(depth - 1), self.pick(&["&&", "||"]), self.condition(depth - 1))
+            }
             1 if self.returns.is_none() => self.pick(&["t.isBuy", "!t.isBuy"]).to_owned(),
             2 => format!("({} % 3 == 0)", self.value(ty, depth)),
-            _ => format!("({} {} {})", self.value(ty, depth), self.pick(&["<", "<=", ">", ">=", "==", "!="]), self.leaf(ty)),
+            _ => format!(
+                "({} {} {})",
+                self.value(ty, depth),
+                self.pick(&["<", "<=", ">", ">=", "==", "!="]),
+                self.leaf(ty)
+            ),
         }
     }
 
@@ -212,18 +280,26 @@ impl Generator {
                 format!("({}, {}) = ({}, {});", a.text, b.text, self.value(a.ty, 1), Self::cast(&a.text, a.ty, b.ty))
             }
             2 if self.in_loop => format!("if ({}) {};", self.condition(1), self.pick(&["break", "continue"])),
-            3 if self.returns.is_some() => format!("if ({}) return {};", self.condition(1), self.value(self.returns.unwrap(), 1)),
+            3 if self.returns.is_some() => {
+                format!("if ({}) return {};", self.condition(1), self.value(self.returns.unwrap(), 1))
+            }
             4 if self.chance(0.2) => format!("require({} % 11 != 3);", self.value(UINT, 1)),
             5 => {
                 let Place { text, ty } = self.place();
-                format!("{text} {} {};", if self.in_unchecked { self.pick(&["+=", "-=", "*="]) } else { self.pick(&["^=", "|=", "&="]) }, self.value(ty, 2))
+                format!(
+                    "{text} {} {};",
+                    if self.in_unchecked { self.pick(&["+=", "-=", "*="]) } else { self.pick(&["^=", "|=", "&="]) },
+                    self.value(ty, 2)
+                )
             }
             0..=8 => {
                 let Place { text, ty } = self.place();
                 format!("{text} = {};", self.value(ty, 2))
             }
             9..=10 => format!("if ({}) {}", self.condition(1), self.block(inner, depth - 1)),
-            11 => format!("if ({}) {} else {}", self.condition(1), self.block(inner, depth - 1), self.block(1, depth - 1)),
+            11 => {
+                format!("if ({}) {} else {}", self.condition(1), self.block(inner, depth - 1), self.block(1, depth - 1))
+            }
             12..=13 if !self.in_unchecked => {
                 self.in_unchecked = true;
                 let body = self.block(inner + 1, depth - 1);
@@ -232,7 +308,8 @@ impl Generator {
             }
             _ => {
                 let (counter, outer) = (self.name(), std::mem::replace(&mut self.in_loop, true));
-                let rounds = if self.chance(0.5) { self.below(5).to_string() } else { format!("{} % 5", self.leaf(UINT)) };
+                let rounds =
+                    if self.chance(0.5) { self.below(5).to_string() } else { format!("{} % 5", self.leaf(UINT)) };
                 self.counters.push(counter.clone());
                 let body = self.block(inner, depth - 1);
                 self.counters.pop();
@@ -250,7 +327,11 @@ impl Generator {
         let Function { name, params: [a, b], result } = &function;
         self.places = [("a", a), ("b", b), ("r", result)].map(|(text, &ty)| Place { text: text.into(), ty }).into();
         self.returns = Some(*result);
-        let text = format!("function {name}({a} a, {b} b) internal pure returns ({result} r) {{\nr = {};\n{}\n}}\n", self.value(*result, 1), self.block(2, 1));
+        let text = format!(
+            "function {name}({a} a, {b} b) internal pure returns ({result} r) {{\nr = {};\n{}\n}}\n",
+            self.value(*result, 1),
+            self.block(2, 1)
+        );
         self.functions.push(function);
         text
     }
@@ -259,14 +340,26 @@ impl Generator {
     pub fn strategy(&mut self) -> String {
         let helpers: String = (0..self.below(3)).map(|_| self.helper()).collect();
         let [x, y, field, element] = [(); 4].map(|()| self.int());
-        let places = [("x", x), ("y", y), ("s.field", field), ("s.list[#]", element), ("slots[0]", UINT), ("slots[1]", UINT), ("slots[2 + #]", UINT)];
+        let places = [
+            ("x", x),
+            ("y", y),
+            ("s.field", field),
+            ("s.list[#]", element),
+            ("slots[0]", UINT),
+            ("slots[1]", UINT),
+            ("slots[2 + #]", UINT),
+        ];
         self.places = places.map(|(text, ty)| Place { text: text.into(), ty }).into();
         self.returns = None;
         let (list, start) = self.pick(&[("[3]", String::new()), ("[]", format!("s.list = new {element}[](3);"))]);
-        let (load_x, load_y, load_field) = (Self::cast("slots[5]", UINT, x), Self::cast("t.amountY", UINT, y), Self::cast("slots[6]", UINT, field));
+        let (load_x, load_y, load_field) =
+            (Self::cast("slots[5]", UINT, x), Self::cast("t.amountY", UINT, y), Self::cast("slots[6]", UINT, field));
         let body = self.block(5, 2);
         let results = [("x", x), ("s.field", field), ("y", y), ("s.list[0] ^ s.list[1] ^ s.list[2]", element)];
-        let stores: String = (5..).zip(results).map(|(slot, (text, ty))| format!("slots[{slot}] = {};\n", Self::cast(text, ty, UINT))).collect();
+        let stores: String = (5..)
+            .zip(results)
+            .map(|(slot, (text, ty))| format!("slots[{slot}] = {};\n", Self::cast(text, ty, UINT)))
+            .collect();
         format!(
             "pragma solidity ^0.8.24;
 import {{AMMStrategyBase}} from \"./AMMStrategyBase.sol\";

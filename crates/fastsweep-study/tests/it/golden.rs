@@ -2,7 +2,7 @@
 
 use fastsweep_evm::{Ending, Machine};
 use fastsweep_jit::{Options, Profiles, StopKind, Strategy};
-use fastsweep_market::{Feed, SharedSeed, wad};
+use fastsweep_market::{Feed, wad};
 use fastsweep_sol::ir::{Entry, Slots, Word};
 use fastsweep_study::{Draws, Engine, MarketConfig, Runner, Seeds, Settings, SimdLevel, Simulation, digest};
 use rayon::prelude::*;
@@ -22,7 +22,9 @@ fn simulate(runner: &Runner, strategy: &str, seeds: &[u64]) -> Vec<Simulation> {
 fn check_runs(runner: &Runner, rows: &[Row]) {
     rows.par_chunk_by(|a, b| a["strategy"] == b["strategy"]).for_each(|rows| {
         let seeds: Vec<u64> = rows.iter().map(|row| cell(row, "seed")).collect();
-        for (row, Simulation { outcome, failures, gas, .. }) in rows.iter().zip(simulate(runner, &rows[0]["strategy"], &seeds)) {
+        for (row, Simulation { outcome, failures, gas, .. }) in
+            rows.iter().zip(simulate(runner, &rows[0]["strategy"], &seeds))
+        {
             let mut found = vec![
                 ("edge", outcome.edge),
                 ("rival_edge", outcome.rival_edge),
@@ -88,12 +90,13 @@ fn evm_runs_match_with_their_gas() {
 fn markets_match() {
     for row in golden_table("markets") {
         let seed = cell(&row, "seed");
-        let [retail_size, retail_rate, volatility] = ["retail_size", "retail_rate", "volatility"].map(|column| cell(&row, column));
+        let [retail_size, retail_rate, volatility] =
+            ["retail_size", "retail_rate", "volatility"].map(|column| cell(&row, column));
         assert_eq!(Draws::new(&MarketConfig::default(), seed), Draws { retail_size, retail_rate, volatility });
         for (steps, column) in [(1, "first_price"), (10_000, "last_price")] {
-            let mut feed = SharedSeed::new(&MarketConfig { steps, ..MarketConfig::default() }, seed);
+            let mut feed = Feed::shared(SimdLevel::new(), &MarketConfig { steps, ..MarketConfig::default() }, seed);
             while feed.advance() {}
-            assert_eq!(feed.tape(0).price(), cell::<f64>(&row, column), "{column} of seed {seed}");
+            assert_eq!(feed.price(0), cell::<f64>(&row, column), "{column} of seed {seed}");
         }
     }
 }
@@ -121,15 +124,21 @@ fn our_base_files_give_the_official_bytecode() {
 fn single_calls_match_on_both_engines() {
     for name in ["lattice_filter", "low_bits", "revert_rolls_back"] {
         let (source, reserves) = (golden_strategy(name), [100.0, 10_000.0].map(wad));
-        let strategy = Strategy::deploy(fastsweep_sol::compile(&source).unwrap(), &Profiles::default(), Options::default());
-        let (mut machine, mut native_slots, mut evm_slots) = (Machine::default(), strategy.open(reserves).slots, Slots::default());
+        let strategy =
+            Strategy::deploy(fastsweep_sol::compile(&source).unwrap(), &Profiles::default(), Options::default());
+        let (mut machine, mut native_slots, mut evm_slots) =
+            (Machine::default(), strategy.open(reserves).slots, Slots::default());
         let contract = machine.deploy(&TOOLCHAIN.compile(&source).unwrap()).unwrap();
         machine.call(&contract, Entry::AfterInitialize, &reserves.map(Word::from), &mut evm_slots);
 
         for row in golden_table(&format!("calls_{name}")) {
-            let inputs = ["is_buy", "amount_x", "amount_y", "timestamp", "reserve_x", "reserve_y"].map(|column| cell(&row, column));
+            let inputs = ["is_buy", "amount_x", "amount_y", "timestamp", "reserve_x", "reserve_y"]
+                .map(|column| cell(&row, column));
             let fees = (row["outcome"] == "ok").then(|| ["bid", "ask"].map(|column| cell::<Word>(&row, column)));
-            let (call, receipt) = (strategy.interpret(&inputs, &mut native_slots, None), machine.call(&contract, Entry::AfterSwap, &inputs, &mut evm_slots));
+            let (call, receipt) = (
+                strategy.interpret(&inputs, &mut native_slots, None),
+                machine.call(&contract, Entry::AfterSwap, &inputs, &mut evm_slots),
+            );
             assert_eq!((receipt.ending.fees(), receipt.gas_used), (fees, cell(&row, "gas")), "{name}: {row:?}");
             assert_eq!(call.results.clone().ok(), fees, "{name}: {row:?}");
             if let Err(stop) = call.results {

@@ -26,7 +26,10 @@ const PRELUDE: &str = "pragma solidity ^0.8.24; \
 pub fn expand(text: &str) -> String {
     match text.contains("pragma solidity") {
         true => text.to_owned(),
-        false => format!("{PRELUDE}{}", text.replace("contract Strategy is Case", "contract Strategy is AMMStrategyBase, Case")),
+        false => format!(
+            "{PRELUDE}{}",
+            text.replace("contract Strategy is Case", "contract Strategy is AMMStrategyBase, Case")
+        ),
     }
 }
 
@@ -48,37 +51,59 @@ fn word(text: &str) -> Word {
 fn check(path: &Path) -> Result<(), String> {
     let text = std::fs::read_to_string(path).unwrap();
     let source = Source::new("case.sol", &expand(&text));
-    let marked = |mark: &'static str| (1..).zip(text.lines()).filter_map(move |(line, text)| Some((line, text.split_once(mark)?.1.trim())));
+    let marked = |mark: &'static str| {
+        (1..).zip(text.lines()).filter_map(move |(line, text)| Some((line, text.split_once(mark)?.1.trim())))
+    };
     let (native, compiled) = (fastsweep_sol::compile(&source), TOOLCHAIN.compile(&source));
 
     let errors: Vec<_> = marked("// error:").collect();
     if !errors.is_empty() {
         let found = native.err().ok_or("it was accepted")?;
-        let found: Vec<_> = found.iter().map(|error| (error.span.map_or(1, |span| source.position(span).line), error.render(&source))).collect();
+        let found: Vec<_> = found
+            .iter()
+            .map(|error| (error.span.map_or(1, |span| source.position(span).line), error.render(&source)))
+            .collect();
         // The rendering quotes the line, and with it the expectation.
-        let has = |(line, text): &(usize, &str)| found.iter().any(|(at, rendered)| at == line && rendered.lines().any(|shown| shown.contains(text) && !shown.contains("// error:")));
+        let has = |(line, text): &(usize, &str)| {
+            found.iter().any(|(at, rendered)| {
+                at == line && rendered.lines().any(|shown| shown.contains(text) && !shown.contains("// error:"))
+            })
+        };
         if found.len() != errors.len() || !errors.iter().all(has) {
-            return Err(format!("other errors: {}", found.into_iter().map(|(_, rendered)| rendered).collect::<Vec<_>>().join("\n")));
+            return Err(format!(
+                "other errors: {}",
+                found.into_iter().map(|(_, rendered)| rendered).collect::<Vec<_>>().join("\n")
+            ));
         }
         let needs_evm = found.iter().all(|(_, rendered)| rendered.contains("--engine evm"));
         let can_be_submitted = check_rules(&source).is_empty() && !matches!(compiled, Err(CompileError::Refused(_)));
-        return if needs_evm == can_be_submitted { Ok(()) } else { Err(format!("the official verdict differs: {compiled:?}")) };
+        return if needs_evm == can_be_submitted {
+            Ok(())
+        } else {
+            Err(format!("the official verdict differs: {compiled:?}"))
+        };
     }
 
     let program = native.map_err(|errors| errors[0].render(&source))?;
     assert!(program.to_string().contains("afterSwap"));
     let (mut engines, opening) = Engines::new(program, &compiled.map_err(|error| format!("{error:?}"))?)?;
     let mut board = Board::default();
-    (board.is_buy[0], board.amount_x[0], board.amount_y[0], board.step[0], board.reserve_x[0], board.reserve_y[0]) = (1.0, 2.0, 3.0, 4.0, 5.0, 6.0);
+    (board.is_buy[0], board.amount_x[0], board.amount_y[0], board.step[0], board.reserve_x[0], board.reserve_y[0]) =
+        (1.0, 2.0, 3.0, 4.0, 5.0, 6.0);
     let mut cases = Vec::new();
     for (line, expectation) in marked("// run:") {
         let (arguments, expected) = expectation.split_once("=>").unwrap();
         let mut case = Case { slots: opening, board: board.clone() };
-        case.slots[30..].iter_mut().zip(arguments.split(',').filter(|argument| !argument.trim().is_empty())).for_each(|(slot, argument)| *slot = word(argument));
+        case.slots[30..]
+            .iter_mut()
+            .zip(arguments.split(',').filter(|argument| !argument.trim().is_empty()))
+            .for_each(|(slot, argument)| *slot = word(argument));
         let (call, after) = engines.check_general(&case)?;
         let found = match &call.results {
             Ok(_) => after[29].to_string(),
-            Err(Stop { kind: StopKind::Reverted(cause), span }) => format!("reverts: {cause} at line {}", source.position(span.unwrap()).line),
+            Err(Stop { kind: StopKind::Reverted(cause), span }) => {
+                format!("reverts: {cause} at line {}", source.position(span.unwrap()).line)
+            }
             Err(stop) => format!("stops: {:?}", stop.kind),
         };
         let is_expected = match expected.trim() {
@@ -93,13 +118,17 @@ fn check(path: &Path) -> Result<(), String> {
     if cases.is_empty() {
         return Err("it expects nothing".to_owned());
     }
-    (0..cases.len()).map(|index| index..index + 1).chain(std::iter::once(0..cases.len())).try_for_each(|seen| engines.check_narrow(&cases, seen))
+    (0..cases.len())
+        .map(|index| index..index + 1)
+        .chain(std::iter::once(0..cases.len()))
+        .try_for_each(|seen| engines.check_narrow(&cases, seen))
 }
 
 #[test]
 fn every_case_meets_its_expectations() {
     let files = solidity_files("grammar-tests");
     assert!(files.len() >= 150);
-    let failures: Vec<_> = files.par_iter().filter_map(|path| Some(format!("{}: {}", path.display(), check(path).err()?))).collect();
+    let failures: Vec<_> =
+        files.par_iter().filter_map(|path| Some(format!("{}: {}", path.display(), check(path).err()?))).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

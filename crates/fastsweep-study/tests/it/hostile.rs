@@ -17,7 +17,8 @@ fn exercise(text: &str) -> String {
     match fastsweep_sol::compile(&source) {
         Err(refusals) => errors.extend(refusals),
         Ok(program) => {
-            let strategy = Strategy::deploy(program, &Profiles::default(), Options { warm_up: 1, ..Options::default() });
+            let strategy =
+                Strategy::deploy(program, &Profiles::default(), Options { warm_up: 1, ..Options::default() });
             let opening = strategy.open([1, 2]);
             let mut lane = fastsweep_jit::Lane::new(&strategy, &opening.slots);
             let answers = [(); 3].map(|()| lane.call(&mut Default::default(), 0).0);
@@ -31,30 +32,47 @@ fn exercise(text: &str) -> String {
 fn mutated_sources_never_panic() {
     let files = [solidity_files("grammar-tests"), solidity_files("parity/golden")].concat();
     let texts: Vec<_> = files.iter().map(|path| expand(&std::fs::read_to_string(path).unwrap())).collect();
-    let pieces = |text: &str| text.split_inclusive(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
+    let pieces =
+        |text: &str| text.split_inclusive(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
     let rounds = std::env::var("FASTSWEEP_MUTATIONS").map_or(6_000, |rounds| rounds.parse().unwrap());
     let accepted = (0..rounds).into_par_iter().filter(|&seed| {
         let mut rng = Pcg64::seed_from_u64(seed);
         let [mut own, other] = [(); 2].map(|()| pieces(&texts[rng.gen_range(0..texts.len())]));
         for _ in 0..rng.gen_range(1..3) {
             // The first part of a case is the prelude.
-            let [at, from, foreign] = [own.len(), own.len(), other.len()].map(|length| rng.gen_range(length / 2..length));
+            let [at, from, foreign] =
+                [own.len(), own.len(), other.len()].map(|length| rng.gen_range(length / 2..length));
             match rng.gen_range(0..6) {
                 0 => _ = own.remove(at),
                 1 => own.swap(at, from),
-                2 => own.insert(at, ["é", "\"", "\\", ".", "0x", "/*", "\0", "-", "1e", "[]"][rng.gen_range(0..10)].to_owned()),
+                2 => own.insert(
+                    at,
+                    ["é", "\"", "\\", ".", "0x", "/*", "\0", "-", "1e", "[]"][rng.gen_range(0..10)].to_owned(),
+                ),
                 3 => own[at] = other[foreign].clone(),
-                _ => own[at] = own.iter().cycle().skip(from).find(|piece| piece.chars().last() == own[at].chars().last()).unwrap().clone(),
+                _ => {
+                    own[at] = own
+                        .iter()
+                        .cycle()
+                        .skip(from)
+                        .find(|piece| piece.chars().last() == own[at].chars().last())
+                        .unwrap()
+                        .clone()
+                }
             }
         }
         let text = own.concat();
-        !std::panic::catch_unwind(|| exercise(&text)).unwrap_or_else(|_| panic!("seed {seed}:\n{text}")).contains("error")
+        !std::panic::catch_unwind(|| exercise(&text))
+            .unwrap_or_else(|_| panic!("seed {seed}:\n{text}"))
+            .contains("error")
     });
     assert!(accepted.count() > 0, "no mutant got as far as running");
 }
 
 fn case(members: &str, body: &str) -> String {
-    expand(&format!("contract Strategy is Case {{ {members} function run(uint256 a, uint256) internal override returns (uint256) {{ {body} }} }}"))
+    expand(&format!(
+        "contract Strategy is Case {{ {members} function run(uint256 a, uint256) internal override returns (uint256) {{ {body} }} }}"
+    ))
 }
 
 fn numbered(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -63,8 +81,11 @@ fn numbered(count: usize, item: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn sources_past_a_limit_are_refused_by_name() {
-    let constants = |first: &str, count| format!("uint256 {first};{}", numbered(count, |n| format!("uint256 constant C{} = C{n} + C{n};", n + 1)));
-    let structs = format!("struct S0 {{ uint256 x; }}{}", numbered(40, |n| format!("struct S{} {{ S{n} a; S{n} b; }}", n + 1)));
+    let constants = |first: &str, count| {
+        format!("uint256 {first};{}", numbered(count, |n| format!("uint256 constant C{} = C{n} + C{n};", n + 1)))
+    };
+    let structs =
+        format!("struct S0 {{ uint256 x; }}{}", numbered(40, |n| format!("struct S{} {{ S{n} a; S{n} b; }}", n + 1)));
     for (text, message) in [
         (case("", &" ".repeat(1 << 20)), "larger than the limit"),
         (case("", &"a;".repeat(150_000)), "more than 200000 tokens"),

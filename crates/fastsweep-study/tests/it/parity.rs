@@ -8,12 +8,15 @@ use crate::support::{checked, golden_strategy, golden_table, runner};
 #[test]
 fn real_gas_lies_between_the_bounds_on_every_call_of_every_golden_strategy() {
     let (runner, options) = (runner(checked()), ParityOptions { exact: true, ..ParityOptions::default() });
-    golden_table("bytecode").par_iter().map(|row| &row["strategy"]).filter(|name| *name != "init_over_cap").for_each(|name| {
-        let report = runner.parity(&golden_strategy(name), &Seeds::listed(&[0, 16]).unwrap(), &options, None).unwrap();
-        assert_eq!((report.outside_gas_bounds, report.divergent_calls), (0, 0), "{name}");
-        assert_eq!(report.passed, !name.starts_with("gas_"), "{name}");
-        assert!(report.calls > 0);
-    });
+    golden_table("bytecode").par_iter().map(|row| &row["strategy"]).filter(|name| *name != "init_over_cap").for_each(
+        |name| {
+            let report =
+                runner.parity(&golden_strategy(name), &Seeds::listed(&[0, 16]).unwrap(), &options, None).unwrap();
+            assert_eq!((report.outside_gas_bounds, report.divergent_calls), (0, 0), "{name}");
+            assert_eq!(report.passed, !name.starts_with("gas_"), "{name}");
+            assert!(report.calls > 0);
+        },
+    );
 }
 
 /// Checks `widen_decay` against the bytecode of a twin whose base fee is higher by `excess` WAD.
@@ -29,7 +32,12 @@ fn bytecode_off_by_two_hundredths_of_a_bps_fails() {
     let report = against_bytecode_off_by(2_000_000_000_000, false);
     assert!(!report.passed);
     assert_eq!((report.max_error_bps, report.calls, report.divergent_calls), (0.02, 600, 602));
-    assert!(report.buckets.iter().all(|bucket| (bucket.negative, bucket.positive, bucket.median_bps) == (bucket.count, 0, -0.02)));
+    assert!(
+        report
+            .buckets
+            .iter()
+            .all(|bucket| (bucket.negative, bucket.positive, bucket.median_bps) == (bucket.count, 0, -0.02))
+    );
     assert_eq!(report.first_divergences[1].slots_after[&0], ["3000000000000000", "3002000000000000"]);
 }
 
@@ -55,9 +63,16 @@ fn a_different_outcome_fails_whatever_the_tolerance() {
 #[test]
 fn the_gas_gate_and_the_unreached_branches_are_reported() {
     let options = ParityOptions { gas_limit: 25_000, callbacks: Some(50), ..ParityOptions::default() };
-    let report = runner(checked()).parity(&golden_strategy("gas_rare"), &Seeds::first(1).unwrap(), &options, None).unwrap();
+    let report =
+        runner(checked()).parity(&golden_strategy("gas_rare"), &Seeds::first(1).unwrap(), &options, None).unwrap();
     assert_eq!((report.passed, report.gas_breaches, report.divergent_calls), (false, 50, 0));
-    assert_eq!(report.unreached, ["line 14: `wdiv(trade.amountY, trade.reserveY) > 0.07e18` was never true", "line 17: `rounds > 1` was never true"]);
+    assert_eq!(
+        report.unreached,
+        [
+            "line 14: `wdiv(trade.amountY, trade.reserveY) > 0.07e18` was never true",
+            "line 17: `rounds > 1` was never true"
+        ]
+    );
 }
 
 fn screened(source: &Source, seeds: &str) -> Result<Verification, String> {
@@ -68,14 +83,20 @@ fn screened(source: &Source, seeds: &str) -> Result<Verification, String> {
 #[test]
 fn strategies_far_from_the_limit_are_scored_without_revm() {
     for (name, seeds) in [("gas_rare", "0..7"), ("ewma_filter", "0..999")] {
-        assert!(matches!(screened(&golden_strategy(name), seeds), Ok(Verification::Verified { calls_on_revm: 0, .. })), "{name}");
+        assert!(
+            matches!(screened(&golden_strategy(name), seeds), Ok(Verification::Verified { calls_on_revm: 0, .. })),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn strategies_that_fail_officially_get_no_score() {
     for (name, cause) in [
-        ("gas_stuck", "on seed 0 at step 0, `afterSwap` runs out of gas: it needs at least 265,228 and has 250,000; it fills 11 empty slots"),
+        (
+            "gas_stuck",
+            "on seed 0 at step 0, `afterSwap` runs out of gas: it needs at least 265,228 and has 250,000; it fills 11 empty slots",
+        ),
         ("gas_endless", "gas_endless.sol:15:9: on seed 0 at step 1999, `afterSwap` runs out of gas"),
         ("gas_rare", "`afterSwap` runs out of gas: it needs "),
         ("init_over_cap", "init_over_cap.sol:10:9: `afterInitialize` returns a bid fee of 100000000000000001"),
@@ -87,13 +108,23 @@ fn strategies_that_fail_officially_get_no_score() {
 
 /// Fills ten slots, which alone fits the limit, and then computes for `rounds` rounds.
 fn ten_slots_and(rounds: u32) -> Source {
-    let work = format!("uint256 n = trade.reserveY; for (uint256 j; j < {rounds}; ++j) n = n * 3 / 4 + 1; for (uint256 i; i < 10; ++i) slots[i] = n + i;");
-    Source::new("ten.sol", &golden_strategy("gas_stuck").text().replace("for (uint256 i; i < 11; ++i) slots[i] = trade.reserveY + i;", &work))
+    let work = format!(
+        "uint256 n = trade.reserveY; for (uint256 j; j < {rounds}; ++j) n = n * 3 / 4 + 1; for (uint256 i; i < 10; ++i) slots[i] = n + i;"
+    );
+    Source::new(
+        "ten.sol",
+        &golden_strategy("gas_stuck")
+            .text()
+            .replace("for (uint256 i; i < 11; ++i) slots[i] = trade.reserveY + i;", &work),
+    )
 }
 
 #[test]
 fn between_the_bounds_revm_decides() {
-    let Ok(Verification::Verified { calls_on_revm, peak_gas: Some(peak), .. }) = screened(&ten_slots_and(5), "0..3") else { panic!() };
+    let Ok(Verification::Verified { calls_on_revm, peak_gas: Some(peak), .. }) = screened(&ten_slots_and(5), "0..3")
+    else {
+        panic!()
+    };
     assert!(calls_on_revm > 1 && (245_000..250_000).contains(&peak), "{calls_on_revm} calls, peak {peak}");
     assert!(screened(&ten_slots_and(100), "0..3").unwrap_err().contains("it fills 10 empty slots at 22,100 each"));
 }

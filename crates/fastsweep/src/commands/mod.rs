@@ -1,18 +1,24 @@
 //! One module for each command.
 
+mod confirm;
+mod explain;
+mod init;
 mod parity;
 mod score;
 mod sweep;
+mod tune;
 mod validate;
 
 use std::path::Path;
 
-use fastsweep_study::{Result, Source, load_strategy, with_constants};
+use clap::CommandFactory;
+use fastsweep_study::{Error, Result, Runner, Settings, Source, load_strategy, with_constants};
 use serde::Serialize;
 
-use crate::args::{Command, Common};
-use crate::export;
+use crate::args::{Cli, ClusterArgs, Command, Common};
 use crate::text::{Page, tell};
+use crate::{Connect, export};
+pub use parity::ParityDocument;
 
 /// What goes to standard output, and whether every check passed.
 pub struct Report {
@@ -33,14 +39,30 @@ impl Report {
     }
 }
 
-pub fn execute(command: Command) -> Result<Report> {
+pub fn execute(command: Command, connect: Option<Connect>) -> Result<Report> {
     match command {
-        Command::Sweep(args) => sweep::sweep(&args),
+        Command::Sweep(args) => sweep::sweep(&args, connect),
         Command::Run(args) => score::run(&args),
         Command::Pair(args) => score::pair(&args),
         Command::Validate(args) => validate::validate(&args),
-        Command::Parity(args) => parity::parity(&args),
+        Command::Parity(args) => parity::parity(&args, connect),
+        Command::Init(args) => init::init(&args),
+        Command::Tune(args) => tune::tune(&args, connect),
+        Command::Confirm(args) => confirm::confirm(&args),
+        Command::Explain(args) => explain::explain(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fastsweep", &mut script);
+            Ok(Report { text: String::from_utf8_lossy(&script).into_owned(), passed: true })
+        }
     }
+}
+
+fn runner_with_cluster(settings: Settings, cluster: &ClusterArgs, connect: Option<Connect>) -> Result<Runner> {
+    let lacks_python =
+        || Error::usage("`--cluster` needs the `fastsweep` command of the Python package, with its `cluster` extra");
+    let cluster = cluster.address.as_deref().map(|address| connect.ok_or_else(lacks_python)?(address)).transpose()?;
+    Runner::new(Settings { cluster, ..settings })
 }
 
 fn load(path: &Path, constants: &[(String, String)]) -> Result<Source> {
@@ -59,7 +81,7 @@ fn warn_of_byte_order_mark(source: &Source) {
 }
 
 /// A short name for a file: its own, or its folder's if it has a common one such as `Strategy.sol`.
-fn short_name(path: &Path) -> String {
+pub fn short_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let is_common = ["strategy", "grid", "tune", "study"].contains(&&*stem.to_lowercase());
     let folder = std::fs::canonicalize(path)

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Folder, ParityList, ParityOptions, ParityReport, ParityRow, Result, Runner, grouped};
+use fastsweep_study::{Folder, ParityList, ParityOptions, ParityReport, ParityRow, Result, grouped};
 use serde::Serialize;
 
-use super::{Report, load};
+use super::{Report, load, runner_with_cluster};
+use crate::Connect;
 use crate::args::ParityArgs;
 use crate::export::{self, CsvFile, text_cell};
 use crate::text::{Page, count};
@@ -15,11 +16,19 @@ const DEFAULT_SEEDS: u64 = 100;
 /// The rows of up to this many seeds are printed. The report always has all.
 const MOST_PRINTED_ROWS: usize = 20;
 
+/// The JSON of `parity`.
 #[derive(Serialize)]
-struct Document<'a> {
+pub struct ParityDocument<'a> {
     passed: bool,
     strategies: &'a [ParityReport],
     rows: Vec<&'a ParityRow>,
+}
+
+impl<'a> ParityDocument<'a> {
+    pub fn new(strategies: &'a [ParityReport]) -> Self {
+        let rows = strategies.iter().flat_map(|report| &report.rows).collect();
+        Self { passed: strategies.iter().all(|report| report.passed), strategies, rows }
+    }
 }
 
 fn targets(args: &ParityArgs) -> Result<Vec<(PathBuf, Option<u64>)>> {
@@ -30,8 +39,8 @@ fn targets(args: &ParityArgs) -> Result<Vec<(PathBuf, Option<u64>)>> {
     })
 }
 
-pub fn parity(args: &ParityArgs) -> Result<Report> {
-    let runner = Runner::new(args.common.settings(&Default::default(), &args.market))?;
+pub fn parity(args: &ParityArgs, connect: Option<Connect>) -> Result<Report> {
+    let runner = runner_with_cluster(args.common.settings(&Default::default(), &args.market), &args.cluster, connect)?;
     let (seeds, targets) = (args.seeds.or_sample(DEFAULT_SEEDS)?, targets(args)?);
     let options = |callbacks| ParityOptions {
         tolerance_bps: args.tolerance_bps,
@@ -64,9 +73,8 @@ pub fn parity(args: &ParityArgs) -> Result<Report> {
         csv.put(|| names.into_iter().zip(cells).collect())?;
     }
     csv.finish()?;
-    let passed = reports.iter().all(|report| report.passed);
-    let document =
-        Document { passed, strategies: &reports, rows: reports.iter().flat_map(|report| &report.rows).collect() };
+    let document = ParityDocument::new(&reports);
+    let passed = document.passed;
     let names =
         (1..).map(|number| if number == 1 { "parity.json".to_owned() } else { format!("parity-{number}.json") });
     let name =

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use fastsweep_study::{Engine, Folder, GasReport, Result, Runner, Score, Seeds, Source, grouped};
+use fastsweep_study::{Engine, Folder, GasReport, JitOptions, Result, Runner, Score, Seeds, Settings, Source, grouped};
 use serde::Serialize;
 
 use super::{Report, load, short_name};
 use crate::args::{PairArgs, RunArgs, Scoring};
-use crate::export::{self, CsvFile, simulation_row};
-use crate::text::{Page, count, signed_with_error, tell, with_error};
+use crate::export::{self, CsvFile, pair_row, simulation_row};
+use crate::text::{Page, count, paired, tell, with_error, worst_seeds};
 
 const BPS_PER_UNIT: f64 = 1e4;
 
@@ -37,7 +37,8 @@ fn save(folder: Option<Folder>, file: &str, document: &impl Serialize) -> Result
 pub fn run(args: &RunArgs) -> Result<Report> {
     const FILE: &str = "run.json";
     let (scoring, inputs) = (&args.scoring, [args.strategy.clone()]);
-    let (runner, seeds) = (scoring.runner(args.dump)?, scoring.seeds.or_official()?);
+    let jit = JitOptions { keep_listing: args.dump, ..JitOptions::default() };
+    let (runner, seeds) = (Runner::new(Settings { jit, ..scoring.settings() })?, scoring.seeds.or_official()?);
     let source = load(&args.strategy, &scoring.constants.set)?;
     let mut csv = CsvFile::create(scoring.outputs.csv.as_deref(), &inputs)?;
     let folder = scoring
@@ -84,19 +85,15 @@ pub fn run(args: &RunArgs) -> Result<Report> {
 pub fn pair(args: &PairArgs) -> Result<Report> {
     const FILE: &str = "pair.json";
     let (scoring, inputs) = (&args.scoring, [args.a.clone(), args.b.clone()]);
-    let (runner, seeds) = (scoring.runner(false)?, scoring.seeds.or_official()?);
+    let (runner, seeds) = (Runner::new(scoring.settings())?, scoring.seeds.or_official()?);
     let sources = [&load(&args.a, &scoring.constants.set)?, &load(&args.b, &[])?];
     let mut csv = CsvFile::create(scoring.outputs.csv.as_deref(), &inputs)?;
     let keeps_journal = scoring.outputs.out.is_some() || is_long(runner.settings().engine, &seeds);
     let folder = keeps_journal.then(|| open_folder(scoring, &runner, &sources, &seeds, &inputs, FILE)).transpose()?;
 
     let market = runner.settings().market;
-    let comparison = runner.pair(sources, &seeds, folder.as_ref().map(Folder::journal), |[name, _], [a, b]| {
-        let (edge_b, diff) = (b.outcome.edge, a.outcome.edge - b.outcome.edge);
-        csv.put(|| {
-            [simulation_row(name, a, &market), vec![("edge_b", format!("{edge_b:?}")), ("diff", format!("{diff:?}"))]]
-                .concat()
-        })
+    let comparison = runner.pair(sources, &seeds, folder.as_ref().map(Folder::journal), |[name, _], both| {
+        csv.put(|| pair_row(name, both, &market))
     })?;
     drop(runner);
     csv.finish()?;
@@ -111,21 +108,18 @@ pub fn pair(args: &PairArgs) -> Result<Report> {
         }
         page.field(
             "Seeds",
-            format!("{}; A is ahead on {} of {}", comparison.a.seeds, grouped(comparison.wins), grouped(comparison.n)),
+            format!(
+                "{}; A is ahead on {} of {}",
+                comparison.a.seeds,
+                grouped(comparison.paired.wins),
+                grouped(comparison.paired.n)
+            ),
         );
-        let worst: Vec<_> =
-            comparison.worst.iter().map(|worst| format!("seed {} ({:+.2})", worst.seed, worst.diff)).collect();
-        page.field("Worst for A", worst.join(", "));
+        page.field("Worst for A", worst_seeds(&comparison.paired));
         page.platform(comparison.a.reproduces_golden_seed);
         gas_table(page, &arms);
-        let verdict = match comparison.se {
-            None => "one seed cannot tell them apart",
-            Some(se) if comparison.mean_diff.abs() <= 2.0 * se => "within two standard errors of no difference",
-            Some(_) if comparison.mean_diff > 0.0 => "A is better by more than two standard errors",
-            Some(_) => "B is better by more than two standard errors",
-        };
         page.line("");
-        page.line(format!("A - B: {}, {verdict}", signed_with_error(comparison.mean_diff, comparison.se)));
+        page.line(format!("A - B: {}", paired(&comparison.paired)));
     }))
 }
 

@@ -1,16 +1,13 @@
 //! `sweep`.
 
-use fastsweep_study::{Folder, Number, Ranked, Result, Runner, Seeds, Source, Study, Sweep, grouped};
-use indexmap::IndexSet;
+use fastsweep_study::{Number, Result, Runner, Seeds, Source, Study, Sweep, grouped};
 
-use super::{Report, short_name, warn_of_byte_order_mark};
+use super::{Report, runner_with_cluster, warn_of_byte_order_mark};
 use crate::args::{Scoring, SweepArgs};
-use crate::export::{self, CsvFile, csv_text, simulation_row, text_cell};
-use crate::text::{Page, count, signed_with_error};
+use crate::export::{CsvFile, simulation_row};
+use crate::text::{Page, count, notes, signed_with_error};
+use crate::{Connect, Saved, search};
 
-pub const WINNER: &str = "Strategy.sol";
-const TABLE: &str = "ranking.csv";
-const RESULT: &str = "sweep.json";
 /// Disqualified candidates whose causes are printed.
 const MOST_CAUSES: usize = 5;
 
@@ -30,85 +27,51 @@ pub fn write_winner_rows(mut csv: CsvFile, runner: &Runner, winner: Option<&Sour
     csv.finish()
 }
 
-pub fn sweep(args: &SweepArgs) -> Result<Report> {
+pub fn sweep(args: &SweepArgs, connect: Option<Connect>) -> Result<Report> {
     let scoring = &args.scoring;
-    let (runner, mut study) = (scoring.runner(false)?, load_study(&args.study, scoring)?);
+    let mut study = load_study(&args.study, scoring)?;
     study.race |= args.race;
-    let grid = study.grid()?;
     let csv = CsvFile::create(scoring.outputs.csv.as_deref(), study.inputs())?;
-    let hash = runner.key(&[&study.fingerprint()]);
-    let folder = Folder::open(
-        scoring.outputs.out.as_deref(),
-        &short_name(&args.study),
-        &hash,
-        &[WINNER, TABLE, RESULT],
-        study.inputs(),
-    )?;
-
-    let sweep = runner.sweep(grid, folder.journal())?;
-    let names: IndexSet<&str> =
-        sweep.candidates.iter().flat_map(|candidate| &candidate.params.0).map(|(name, _)| name.as_str()).collect();
-    folder.write(
-        TABLE,
-        csv_text(sweep.candidates.iter().enumerate().map(|(index, candidate)| table_row(index, candidate, &names))),
-    )?;
-    folder.write(RESULT, export::json(&sweep))?;
-    let winner = sweep.winner.as_ref().map(|winner| folder.write(WINNER, winner.text())).transpose()?;
+    let runner = runner_with_cluster(scoring.settings(), &args.cluster, connect)?;
+    let (sweep, saved) = search::sweep(&runner, &study, scoring.outputs.out.as_deref())?;
     write_winner_rows(csv, &runner, sweep.winner.as_ref(), study.seeds())?;
     drop(runner);
 
     let report = Report::new(&scoring.common, &sweep, |page| {
-        describe(page, &sweep, &names, args.top);
-        match (&winner, &sweep.verification) {
-            (Some(winner), Some(verification)) => {
-                page.field("Winner", winner.display());
-                page.failures("Failed calls", &sweep.candidates[0].failures);
-                page.verification("Checked", verification);
-            }
-            _ => page.field("Winner", "none: the best candidates cannot be submitted"),
+        describe(page, &sweep, args.top);
+        describe_winner(page, &sweep, &saved);
+        page.field("Whole table", saved.table.display());
+    });
+    Ok(Report { passed: saved.winner.is_some(), ..report })
+}
+
+pub fn describe_winner(page: &mut Page, sweep: &Sweep, saved: &Saved) {
+    let disqualified: Vec<_> = sweep
+        .candidates
+        .iter()
+        .filter_map(|candidate| Some((&candidate.params, candidate.disqualified.as_ref()?)))
+        .collect();
+    if !disqualified.is_empty() {
+        page.field("Disqualified", count(disqualified.len() as u64, "candidate"));
+    }
+    disqualified.iter().take(MOST_CAUSES).for_each(|(params, cause)| page.field("", format!("{params}: {cause}")));
+    if !sweep.at_edge.is_empty() {
+        page.field("At an end", format!("{}: a better value may lie outside the range", sweep.at_edge.join(", ")));
+    }
+    match (&saved.winner, &sweep.verification) {
+        (Some(winner), Some(verification)) => {
+            page.field("Winner", winner.display());
+            page.failures("Failed calls", &sweep.candidates[0].failures);
+            page.verification("Checked", verification);
         }
-        page.field("Whole table", folder.path().join(TABLE).display());
-        page.platform(sweep.reproduces_golden_seed);
-    });
-    Ok(Report { passed: winner.is_some(), ..report })
+        _ => page.field("Winner", "none: the best candidates cannot be submitted"),
+    }
+    page.platform(sweep.reproduces_golden_seed);
+    page.field("Report", saved.report.display());
 }
 
-fn value<'a>(candidate: &'a Ranked, name: &str) -> Option<&'a Number> {
-    candidate.params.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
-}
-
-fn table_row(index: usize, candidate: &Ranked, names: &IndexSet<&str>) -> Vec<(String, String)> {
-    let double = |value: Option<f64>| value.map_or_else(String::new, |value| format!("{value:?}"));
-    let params = names.iter().map(|&name| {
-        let digits = value(candidate, name).map(|number| match number {
-            Number::Integer(integer) => integer.to_string(),
-            flag => flag.to_string(),
-        });
-        (name, digits.unwrap_or_default())
-    });
-    let results = [
-        ("n", candidate.n.to_string()),
-        ("mean_edge", double(candidate.mean_edge)),
-        ("mean_diff", double(candidate.mean_diff)),
-        ("se", double(candidate.se)),
-        ("tied_with_best", candidate.tied_with_best.to_string()),
-        ("revert", candidate.failures.reverts.to_string()),
-        ("bad_return", candidate.failures.over_cap.to_string()),
-        ("oog", candidate.failures.out_of_gas.to_string()),
-        ("near_gas_limit", candidate.near_gas_limit.to_string()),
-        ("disqualified", text_cell(candidate.disqualified.as_deref().unwrap_or_default())),
-    ];
-    [("rank", (index + 1).to_string())]
-        .into_iter()
-        .chain(params)
-        .chain(results)
-        .map(|(name, cell)| (name.to_owned(), cell))
-        .collect()
-}
-
-fn describe(page: &mut Page, sweep: &Sweep, names: &IndexSet<&str>, top: usize) {
-    let (scored, disqualified): (Vec<_>, Vec<_>) =
-        sweep.candidates.iter().partition(|candidate| candidate.disqualified.is_none());
+fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
+    let scored: Vec<_> = sweep.candidates.iter().filter(|candidate| candidate.disqualified.is_none()).collect();
     page.field("Strategy", &sweep.strategy);
     page.field("Reference", format!("{}, with mean edge {:.2}", sweep.reference, sweep.reference_mean_edge));
     page.field(
@@ -121,12 +84,7 @@ fn describe(page: &mut Page, sweep: &Sweep, names: &IndexSet<&str>, top: usize) 
         ),
     );
 
-    // A constant with one value throughout tells the rows apart no better than none.
-    let varies = |name: &&str| {
-        sweep.candidates.len() == 1
-            || sweep.candidates.iter().any(|other| value(other, name) != value(&sweep.candidates[0], name))
-    };
-    let names: Vec<_> = names.iter().copied().filter(varies).collect();
+    let names = sweep.telling_constants();
     let header = ["rank"]
         .iter()
         .chain(&names)
@@ -134,18 +92,14 @@ fn describe(page: &mut Page, sweep: &Sweep, names: &IndexSet<&str>, top: usize) 
         .map(|name| name.to_string())
         .collect();
     let rows = scored.iter().take(top).enumerate().map(|(index, candidate)| {
-        let notes = [
-            (index > 0 && candidate.tied_with_best).then(|| "tied with the best".to_owned()),
-            (candidate.failures.total() > 0).then(|| count(candidate.failures.total(), "failed call")),
-            candidate.near_gas_limit.then(|| "near the gas limit, not replayed".to_owned()),
-        ];
         let results = [
             grouped(candidate.n),
             format!("{:.2}", candidate.mean_edge.unwrap_or_default()),
             signed_with_error(candidate.mean_diff.unwrap_or_default(), candidate.se),
-            notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
+            notes(index, candidate),
         ];
-        let params = names.iter().map(|name| value(candidate, name).map_or("as written".to_owned(), Number::to_string));
+        let params =
+            names.iter().map(|name| candidate.params.get(name).map_or("as written".to_owned(), Number::to_string));
         [(index + 1).to_string()].into_iter().chain(params).chain(results).collect()
     });
     page.line("");
@@ -164,11 +118,5 @@ fn describe(page: &mut Page, sweep: &Sweep, names: &IndexSet<&str>, top: usize) 
     let failing = scored.iter().filter(|candidate| candidate.failures.total() > 0).count() as u64;
     if failing > 0 {
         page.field("Failing", format!("{} with failed calls", count(failing, "candidate")));
-    }
-    if !disqualified.is_empty() {
-        page.field("Disqualified", count(disqualified.len() as u64, "candidate"));
-    }
-    for candidate in disqualified.iter().take(MOST_CAUSES) {
-        page.field("", format!("{}: {}", candidate.params, candidate.disqualified.as_deref().unwrap_or_default()));
     }
 }

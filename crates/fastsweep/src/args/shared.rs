@@ -1,118 +1,11 @@
-//! The command line.
+//! The flags that several commands have.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use fastsweep_study::{Engine, JitOptions, MarketConfig, Result, Runner, Seeds, Settings, ToolchainOptions};
+use clap::{Args, ValueEnum};
+use fastsweep_study::{Engine, MarketConfig, Result, Seeds, Settings, ToolchainOptions};
 
 use crate::progress::Bar;
-
-const EXAMPLES: &str = "\
-Examples:
-  fastsweep grid.toml                              sweep a grid and rank it
-  fastsweep run Strategy.sol                       the official score
-  fastsweep run Strategy.sol --set 'BASE=35 * BPS' ... with one constant changed
-  fastsweep pair New.sol Old.sol --seeds 0..1999   is New better, and by how much?
-  fastsweep validate Strategy.sol                  can it be submitted?
-  fastsweep parity Strategy.sol --seeds 200        does revm agree, call by call?
-
-Exit status: 0 done, 1 the strategy was refused or a check failed, 2 bad usage.";
-
-/// Scores and sweeps AMM fee challenge strategies natively, to the official engine's last bit
-#[derive(Parser)]
-#[command(name = "fastsweep", version, after_help = EXAMPLES)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Rank every candidate of a study's grid, and write the winner
-    Sweep(SweepArgs),
-    /// Give a strategy's official score
-    Run(RunArgs),
-    /// Give A less B, seed by seed
-    Pair(PairArgs),
-    /// Give the official verdict on a file, with its size and gas headroom
-    Validate(ValidateArgs),
-    /// Give each call to the native engine and to revm, and compare
-    Parity(ParityArgs),
-}
-
-#[derive(Args)]
-pub struct SweepArgs {
-    /// The study file
-    pub study: PathBuf,
-    /// Drop clear losers early
-    #[arg(long)]
-    pub race: bool,
-    /// Rows of the ranking to print; the output folder has them all
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    pub top: usize,
-    #[command(flatten)]
-    pub scoring: Scoring,
-}
-
-#[derive(Args)]
-pub struct RunArgs {
-    pub strategy: PathBuf,
-    /// Print the IR, the machine code, and the tiers' hit rates and timings to standard error
-    #[arg(long)]
-    pub dump: bool,
-    #[command(flatten)]
-    pub scoring: Scoring,
-}
-
-#[derive(Args)]
-pub struct PairArgs {
-    /// The strategy in question; `--set` changes this one
-    pub a: PathBuf,
-    /// The one to compare it with
-    pub b: PathBuf,
-    #[command(flatten)]
-    pub scoring: Scoring,
-}
-
-#[derive(Args)]
-pub struct ValidateArgs {
-    pub strategy: PathBuf,
-    #[command(flatten)]
-    pub constants: Constants,
-    #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(Args)]
-pub struct ParityArgs {
-    /// The strategies [default: those in parity/parity.toml, else ./Strategy.sol]
-    pub files: Vec<PathBuf>,
-    /// The largest difference in a fee that passes
-    #[arg(long, value_name = "BPS", default_value_t = 0.01)]
-    pub tolerance_bps: f64,
-    /// Allow no difference in fees or slots
-    #[arg(long, conflicts_with = "tolerance_bps")]
-    pub exact: bool,
-    /// The most gas that a call may need, before refunds
-    #[arg(long, value_name = "GAS", default_value_t = fastsweep_study::SAFE_GAS)]
-    pub gas_limit: u64,
-    /// Compare only the first N calls of each seed
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    pub callbacks: Option<u64>,
-    /// Replace the folder's earlier report, instead of writing the next beside it
-    #[arg(long)]
-    pub overwrite: bool,
-    #[command(flatten)]
-    pub seeds: SeedArgs,
-    #[command(flatten)]
-    pub constants: Constants,
-    #[command(flatten)]
-    pub outputs: Outputs,
-    #[command(flatten)]
-    pub common: Common,
-    #[command(flatten)]
-    pub market: MarketArgs,
-}
 
 /// The flags of the commands that give scores.
 #[derive(Args)]
@@ -294,8 +187,14 @@ impl Common {
 }
 
 impl Scoring {
-    pub fn runner(&self, keep_listing: bool) -> Result<Runner> {
-        let jit = JitOptions { keep_listing, ..JitOptions::default() };
-        Runner::new(Settings { jit, ..self.common.settings(&self.engine, &self.market) })
+    pub fn settings(&self) -> Settings {
+        self.common.settings(&self.engine, &self.market)
     }
+}
+
+#[derive(Args)]
+pub struct ClusterArgs {
+    /// A Dask scheduler to do the work; it needs the command from the Python package
+    #[arg(long = "cluster", value_name = "ADDRESS")]
+    pub address: Option<String>,
 }

@@ -1,0 +1,220 @@
+//! The command line.
+
+mod shared;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+use fastsweep_study::Method;
+
+pub use shared::{ClusterArgs, Common, Constants, MarketArgs, Outputs, Scoring, SeedArgs};
+
+const EXAMPLES: &str = "\
+Examples:
+  fastsweep grid.toml                              sweep a grid and rank it
+  fastsweep run Strategy.sol                       the official score
+  fastsweep pair New.sol Old.sol --seeds 0..1999   is New better, and by how much?
+  fastsweep explain Strategy.sol                   why does it earn or lose?
+  fastsweep init Strategy.sol                      write tune.toml
+  fastsweep tune tune.toml --out tuned             search it
+  fastsweep confirm tuned/Strategy.sol --against best/Strategy.sol --promote
+
+Exit status: 0 done, 1 the strategy was refused or a check failed, 2 bad usage.";
+
+macro_rules! examples {
+    ($($line:literal),+) => { concat!("Examples:", $("\n  fastsweep ", $line),+) };
+}
+
+/// Scores and sweeps AMM fee challenge strategies natively, to the official engine's last bit
+#[derive(Parser)]
+#[command(name = "fastsweep", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Rank every candidate of a study's grid, and write the winner
+    #[command(after_help = examples!("grid.toml", "sweep grid.toml --race --seeds 0..9999 --out wide"))]
+    Sweep(SweepArgs),
+    /// Give a strategy's official score
+    #[command(after_help = examples!("run Strategy.sol", "run Strategy.sol --set 'BASE=35 * BPS' --csv seeds.csv"))]
+    Run(RunArgs),
+    /// Give A less B, seed by seed
+    #[command(after_help = examples!("pair New.sol Old.sol", "pair Strategy.sol Strategy.sol --set DECAY=0.9e18"))]
+    Pair(PairArgs),
+    /// Give the official verdict on a file, with its size and gas headroom
+    #[command(after_help = examples!("validate Strategy.sol"))]
+    Validate(ValidateArgs),
+    /// Give each call to the native engine and to revm, and compare
+    #[command(after_help = examples!("parity Strategy.sol --seeds 200", "parity A.sol B.sol --exact --callbacks 2000"))]
+    Parity(ParityArgs),
+    /// List a strategy's numbers, and write a first study
+    #[command(after_help = examples!("init Strategy.sol", "init Strategy.sol --out studies/first.toml"))]
+    Init(InitArgs),
+    /// Search a study's ranges, and write the winner
+    #[command(after_help = examples!("tune tune.toml", "tune tune.toml --time 8h --out overnight"))]
+    Tune(TuneArgs),
+    /// Try candidates against the best on seeds that nothing has seen
+    #[command(after_help = examples!("confirm tuned/Strategy.sol --against best/Strategy.sol --promote"))]
+    Confirm(ConfirmArgs),
+    /// Show why a strategy earns or loses, in one HTML file
+    #[command(after_help = examples!("explain Strategy.sol", "explain New.sol --against Old.sol --seed 7 --trace calls.csv"))]
+    Explain(ExplainArgs),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/fastsweep"))]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    pub strategy: PathBuf,
+    /// The study file to write, or its folder [default: tune.toml beside the strategy]
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    /// Has no effect: `init` uses neither solc nor revm
+    #[arg(long, hide = true)]
+    no_parity: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct TuneArgs {
+    /// The study file
+    pub study: PathBuf,
+    /// The most simulations for the search [default: 4,000 a constant, and at least 25,000]
+    #[arg(long, value_name = "SIMULATIONS", value_parser = count)]
+    pub budget: Option<u64>,
+    /// The most time for the search, as in `90s`, `20min` or `8h`
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// Another number gives another search
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub tuner_seed: u64,
+    /// `refine`, `cma` or `diagonal` [default: for up to 3 constants, up to 100, and more]
+    #[arg(long)]
+    pub method: Option<Method>,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
+    pub scoring: Scoring,
+}
+
+fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.replace(['_', ','], "").parse()
+}
+
+#[derive(Args)]
+pub struct ConfirmArgs {
+    #[arg(required = true)]
+    pub candidates: Vec<PathBuf>,
+    /// The best strategy so far; the ledger of spent seeds lies beside it
+    #[arg(long, value_name = "BEST")]
+    pub against: PathBuf,
+    /// Replace BEST with the best candidate that is confirmed
+    #[arg(long)]
+    pub promote: bool,
+    /// The folder for the journal and the results [default: fastsweep-out/<name>-<hash of the inputs>]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// `--set` changes this one
+    pub strategy: PathBuf,
+    /// The reference [default: the starter, a fixed 50 bps]
+    #[arg(long, value_name = "FILE")]
+    pub against: Option<PathBuf>,
+    /// The seed to show in full [default: the worst against the reference]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Write a row for each call on that seed
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub scoring: Scoring,
+}
+
+#[derive(Args)]
+pub struct SweepArgs {
+    /// The study file
+    pub study: PathBuf,
+    /// Drop clear losers early
+    #[arg(long)]
+    pub race: bool,
+    /// Rows of the ranking to print; the output folder has them all
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub top: usize,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
+    pub scoring: Scoring,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    pub strategy: PathBuf,
+    /// Print the IR, the machine code, and the tiers' hit rates and timings to standard error
+    #[arg(long)]
+    pub dump: bool,
+    #[command(flatten)]
+    pub scoring: Scoring,
+}
+
+#[derive(Args)]
+pub struct PairArgs {
+    /// The strategy in question; `--set` changes this one
+    pub a: PathBuf,
+    /// The one to compare it with
+    pub b: PathBuf,
+    #[command(flatten)]
+    pub scoring: Scoring,
+}
+
+#[derive(Args)]
+pub struct ValidateArgs {
+    pub strategy: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct ParityArgs {
+    /// The strategies [default: those in parity/parity.toml, else ./Strategy.sol]
+    pub files: Vec<PathBuf>,
+    /// The largest difference in a fee that passes
+    #[arg(long, value_name = "BPS", default_value_t = 0.01)]
+    pub tolerance_bps: f64,
+    /// Allow no difference in fees or slots
+    #[arg(long, conflicts_with = "tolerance_bps")]
+    pub exact: bool,
+    /// The most gas that a call may need, before refunds
+    #[arg(long, value_name = "GAS", default_value_t = fastsweep_study::SAFE_GAS)]
+    pub gas_limit: u64,
+    /// Compare only the first N calls of each seed
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub callbacks: Option<u64>,
+    /// Replace the folder's earlier report, instead of writing the next beside it
+    #[arg(long)]
+    pub overwrite: bool,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
+    pub seeds: SeedArgs,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub outputs: Outputs,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub market: MarketArgs,
+}

@@ -1,0 +1,38 @@
+//! HTML reports: one file each, which opens offline.
+//!
+//! The templates escape all text. Charts get numbers and the names of constants, and no other text of a user's.
+
+mod explain;
+mod landscape;
+mod search;
+
+use askama::Template;
+
+pub use explain::{explanation, explanation_facts, size_table};
+pub use search::{sweep, tuning, tuning_facts};
+
+/// Labelled lines, which the terminal shows too.
+pub type Facts = Vec<(&'static str, String)>;
+
+#[derive(Default)]
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    fn new<'a>(header: impl IntoIterator<Item = &'a str>, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        Self { header: header.into_iter().map(String::from).collect(), rows: rows.into_iter().collect() }
+    }
+}
+
+/// The `script` element that holds plotly.js.
+fn chart_library() -> String {
+    // A second element follows with MathJax, which no report needs.
+    let elements = plotly::Plot::offline_js_sources();
+    elements.split_inclusive("</script>").next().unwrap_or_default().to_owned()
+}
+
+fn render(page: &impl Template) -> String {
+    page.render().expect("a report is plain data")
+}

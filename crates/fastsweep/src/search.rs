@@ -1,0 +1,85 @@
+//! Sweeps and tuning runs with their output folders.
+
+use std::path::{Path, PathBuf};
+
+use fastsweep_study::{Folder, Number, Ranked, Result, Runner, Study, Sweep, TuneOptions, Tuning};
+
+use crate::commands::short_name;
+use crate::export::{self, csv_text, text_cell};
+use crate::report;
+
+const WINNER: &str = "Strategy.sol";
+const TABLE: &str = "ranking.csv";
+const REPORT: &str = "report.html";
+
+/// The files that a search has written.
+pub struct Saved {
+    /// `None` if no candidate can be submitted.
+    pub winner: Option<PathBuf>,
+    pub table: PathBuf,
+    pub report: PathBuf,
+}
+
+fn open(runner: &Runner, study: &Study, options: &str, result: &str, out: Option<&Path>) -> Result<Folder> {
+    let name = short_name(study.inputs().first().map_or(Path::new("study"), |path| path));
+    let hash = runner.key(&[&study.fingerprint(), options]);
+    Folder::open(out, &name, &hash, &[WINNER, TABLE, REPORT, result], study.inputs())
+}
+
+fn save(folder: &Folder, sweep: &Sweep, report: String) -> Result<Saved> {
+    let names = sweep.constants();
+    let rows = sweep.candidates.iter().enumerate().map(|(index, candidate)| table_row(index, candidate, &names));
+    Ok(Saved {
+        table: folder.write(TABLE, csv_text(rows))?,
+        report: folder.write(REPORT, report)?,
+        winner: sweep.winner.as_ref().map(|winner| folder.write(WINNER, winner.text())).transpose()?,
+    })
+}
+
+/// Sweeps into `out`, or into `fastsweep-out/`, and resumes what that folder holds.
+pub fn sweep(runner: &Runner, study: &Study, out: Option<&Path>) -> Result<(Sweep, Saved)> {
+    const RESULT: &str = "sweep.json";
+    let grid = study.grid()?;
+    let folder = open(runner, study, "sweep", RESULT, out)?;
+    let sweep = runner.sweep(grid, folder.journal())?;
+    folder.write(RESULT, export::json(&sweep))?;
+    save(&folder, &sweep, report::sweep(&sweep)).map(|saved| (sweep, saved))
+}
+
+/// Like [`sweep`], for the tuner.
+pub fn tune(runner: &Runner, study: &Study, options: &TuneOptions, out: Option<&Path>) -> Result<(Tuning, Saved)> {
+    const RESULT: &str = "tune.json";
+    let folder = open(runner, study, &format!("{options:?}"), RESULT, out)?;
+    let tuning = runner.tune(study, options, folder.journal())?;
+    folder.write(RESULT, export::json(&tuning))?;
+    save(&folder, &tuning.finalists_on_search_seeds, report::tuning(&tuning)).map(|saved| (tuning, saved))
+}
+
+fn table_row(index: usize, candidate: &Ranked, names: &[&str]) -> Vec<(String, String)> {
+    let double = |value: Option<f64>| value.map_or_else(String::new, |value| format!("{value:?}"));
+    let params = names.iter().map(|&name| {
+        let digits = candidate.params.get(name).map(|number| match number {
+            Number::Integer(integer) => integer.to_string(),
+            flag => flag.to_string(),
+        });
+        (name, digits.unwrap_or_default())
+    });
+    let results = [
+        ("n", candidate.n.to_string()),
+        ("mean_edge", double(candidate.mean_edge)),
+        ("mean_diff", double(candidate.mean_diff)),
+        ("se", double(candidate.se)),
+        ("tied_with_best", candidate.tied_with_best.to_string()),
+        ("revert", candidate.failures.reverts.to_string()),
+        ("bad_return", candidate.failures.over_cap.to_string()),
+        ("oog", candidate.failures.out_of_gas.to_string()),
+        ("near_gas_limit", candidate.near_gas_limit.to_string()),
+        ("disqualified", text_cell(candidate.disqualified.as_deref().unwrap_or_default())),
+    ];
+    [("rank", (index + 1).to_string())]
+        .into_iter()
+        .chain(params)
+        .chain(results)
+        .map(|(name, cell)| (name.to_owned(), cell))
+        .collect()
+}

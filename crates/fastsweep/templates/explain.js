@@ -1,0 +1,131 @@
+const bothArms = (trace) => data.arms.map((arm, index) => {
+  const color = index ? colors.other : colors.own;
+  return { name: index ? "reference" : "strategy", marker: { color }, line: { color }, ...trace(arm) };
+});
+
+chart(element("parts"), bothArms((arm) => ({
+  type: "bar", x: ["retail", "arbitrage", "edge"], y: [arm.retail, arm.arbitrage, arm.retail + arm.arbitrage],
+  texttemplate: "%{y:.1f}", textposition: "outside", cliponaxis: false,
+})), { xaxis: axis(""), yaxis: axis("edge") });
+
+chart(element("diffs"), [{ type: "histogram", x: data.diffs, marker: { color: colors.own } }],
+  { xaxis: axis("difference in edge"), yaxis: axis("seeds"), bargap: 0.05 });
+
+const sizeAxis = () => axis("order size in Y", { type: "category" });
+chart(element("size-edge"), bothArms((arm) => ({
+  type: "bar", x: data.sizeLabels, y: arm.sizes.map((bin) => bin.retail_edge + bin.arb_edge_after),
+})), { xaxis: sizeAxis(), yaxis: axis("edge", { hoverformat: ".2f" }) });
+chart(element("size-share"), bothArms((arm) => ({
+  x: data.sizeLabels, y: arm.sizes.map((bin) => (bin.offered_y ? bin.taken_y / bin.offered_y : null)),
+})), { xaxis: sizeAxis(), yaxis: axis("share", { tickformat: ".0%", rangemode: "tozero" }) });
+
+if (data.terciles.length) {
+  chart(element("terciles"), [{
+    mode: "markers", marker: { color: colors.own, size: 9 },
+    x: [data.terciles.map((third) => third.draw), data.terciles.map((_, index) => ["low", "mid", "high"][index % 3])],
+    y: data.terciles.map((third) => third.mean_edge - third.reference_mean_edge),
+    error_y: interval(data.terciles.map((third) => third.se), colors.own),
+  }], { xaxis: axis("", { dividercolor: colors.rule }), yaxis: axis("difference in edge", { hoverformat: ".2f" }) });
+}
+
+const sides = ["bid", "ask"];
+const sideColors = [colors.own, colors.third];
+/** The fee below which nearly all steps lie: a rare fee at the cap would squeeze the rest into a corner. */
+function usualTop(shares) {
+  let below = 0;
+  return (shares.findIndex((share) => (below += share) > 0.995) + 5) * data.feeBin;
+}
+chart(element("fees"), data.arms[0].fees.map((shares, side) => ({
+  type: "bar", name: sides[side], x0: data.feeBin / 2, dx: data.feeBin, width: data.feeBin, y: shares, marker: { color: sideColors[side] }, opacity: 0.6,
+})), {
+  barmode: "overlay", yaxis: axis("steps", { tickformat: ".1~%" }),
+  xaxis: axis("fee in bps", { range: [0, Math.max(...data.arms[0].fees.map(usualTop))] }),
+});
+
+const steps = timeline.price.length;
+const trades = timeline.trades;
+const MOST_MARKS = 700;
+const line = (name, y, yaxis, color, more) => ({ name, y, yaxis, mode: "lines", line: { color, width: 1.2, ...more } });
+
+function marks(isArbitrage, [from, to]) {
+  const shown = trades.step.map((_, index) => index)
+    .filter((index) => trades.is_arbitrage[index] === isArbitrage && trades.step[index] >= from && trades.step[index] <= to)
+    .sort((a, b) => trades.amount_y[b] - trades.amount_y[a])
+    .slice(0, to - from > 1000 ? MOST_MARKS / 7 : MOST_MARKS);
+  const pick = (read) => shown.map(read);
+  return {
+    name: isArbitrage ? "arbitrage" : "retail", yaxis: "y2", mode: "markers",
+    x: pick((index) => trades.step[index]), y: pick((index) => trades.offset[index]),
+    customdata: pick((index) => [trades.amount_y[index], trades.edge[index]]),
+    hovertemplate: "%{customdata[0]:.2f} Y at %{y:.1f} bps, edge %{customdata[1]:.4f}",
+    marker: {
+      color: isArbitrage ? colors.bad : colors.good, line: { width: 0 }, opacity: 0.85,
+      symbol: pick((index) => (trades.is_buy[index] ? "triangle-up" : "triangle-down")),
+      size: pick((index) => Math.min(14, 5 + Math.sqrt(trades.amount_y[index]) / 2)),
+    },
+  };
+}
+
+const slotChoice = element("slot");
+timeline.slots.forEach(([index]) => slotChoice.add(new Option(index)));
+slotChoice.parentElement.hidden = !timeline.slots.length;
+const panels = [["fair price", 1], ["bps from the fair price", 2.6], ["fee in bps", 1.3], ["edge so far", 1.2]];
+if (timeline.slots.length) panels.push(["slot, in WAD", 1]);
+
+function timelineTraces(range) {
+  const [slot, slotValues] = timeline.slots[slotChoice.selectedIndex] ?? [];
+  const unlisted = (trace) => ({ ...trace, showlegend: false });
+  return [
+    unlisted(line("fair price", timeline.price, "y", colors.ink)),
+    ...timeline.rival_quotes.map((y, side) => ({ ...line("rival " + sides[side], y, "y2", colors.other, { width: 0.8 }), opacity: 0.7 })),
+    ...timeline.quotes.map((y, side) => line(sides[side], y, "y2", sideColors[side])),
+    marks(false, range), marks(true, range),
+    ...timeline.fees.map((y, side) => unlisted(line(sides[side] + " fee", y, "y3", sideColors[side], { shape: "hv" }))),
+    unlisted(line("edge", timeline.edge, "y4", colors.own)),
+    line("reference's edge", referenceEdge, "y4", colors.other, { dash: "dot" }),
+    ...(slotValues ? [unlisted(line("slot " + slot, slotValues, "y5", colors.ink, { shape: "hv" }))] : []),
+  ];
+}
+
+/** The panels, each fitted to what it shows in this range of steps. */
+function timelineAxes(traces, [from, to]) {
+  const GAP = 0.025;
+  const unit = (1 - GAP * (panels.length - 1)) / panels.reduce((sum, [, height]) => sum + height, 0);
+  let top = 1;
+  return Object.fromEntries(panels.map(([title, height], index) => {
+    const suffix = index ? index + 1 : "";
+    const values = traces.filter((trace) => trace.yaxis === "y" + suffix)
+      .flatMap((trace) => (trace.x ? trace.y : trace.y.slice(Math.max(0, Math.floor(from)), Math.ceil(to) + 1)));
+    const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b), values[0] ?? 0));
+    const margin = (high - low) * 0.06 || Math.abs(high) * 0.1 || 1;
+    const domain = [Math.max(0, top - height * unit), top];
+    top = domain[0] - GAP;
+    return ["yaxis" + suffix, axis(title, { domain, fixedrange: true, range: [low - margin, high + margin], hoverformat: ".6~g" })];
+  }));
+}
+
+function worstStretch(length) {
+  const lead = (step) => timeline.edge[step] - referenceEdge[step];
+  const loss = (from) => lead(from) - lead(Math.min(from + length, steps - 1));
+  const from = timeline.edge.reduce((worst, _, step) => (loss(step) > loss(worst) ? step : worst), 0);
+  return [from, Math.min(from + length, steps - 1)];
+}
+
+const whole = [0, Math.max(1, steps - 1)];
+const first = timelineTraces(whole);
+chart(element("timeline"), first, {
+  height: 820, hovermode: "x unified", hoversubplots: "axis", grid: { rows: panels.length, columns: 1 },
+  xaxis: axis("step", { range: [...whole], anchor: "y" + panels.length }), ...timelineAxes(first, whole),
+}, (plot) => {
+  const show = (range) => {
+    const traces = timelineTraces(range);
+    const xaxis = { ...plot.layout.xaxis, range: [...range], autorange: false };
+    Plotly.react(plot, traces, { ...plot.layout, xaxis, ...timelineAxes(traces, range) });
+  };
+  plot.on("plotly_relayout", (change) => {
+    if (Object.keys(change).some((key) => key.startsWith("xaxis"))) show(change["xaxis.autorange"] ? whole : plot.layout.xaxis.range);
+  });
+  slotChoice.onchange = () => show(plot.layout.xaxis.range);
+  element("whole").onclick = () => show(whole);
+  element("worst").onclick = () => show(worstStretch(200));
+});
