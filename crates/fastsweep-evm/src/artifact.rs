@@ -55,7 +55,8 @@ struct Location {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Compiled {
-    evm: Codes,
+    /// solc leaves it out after an error such as stack too deep.
+    evm: Option<Codes>,
     storage_layout: Layout,
 }
 
@@ -106,6 +107,7 @@ impl Artifact {
         let refuse = |message: &str| vec![Diagnostic::of_file(message)];
         let compiled = output.contracts.get_mut(STRATEGY_FILE).and_then(|contracts| contracts.remove("Strategy"));
         let Compiled { evm, storage_layout } = compiled.ok_or_else(|| refuse("there is no `contract Strategy`"))?;
+        let evm = evm.ok_or_else(|| refuse("solc gave no bytecode"))?;
         let (Some(creation), Some(runtime)) = (evm.bytecode.object, evm.deployed_bytecode.object) else {
             return Err(refuse("a library's public function is called, which needs linking: make it `internal`"));
         };

@@ -1,6 +1,8 @@
 //! The general tier: the IR on full words. It needs no compiling, explains each failure, and feeds the profile.
 
-use fastsweep_sol::ir::{ARGUMENTS, CELL, Entry, FunctionId, Label, Operand, Probe, Program, Slots, Stmt, Var, Word};
+use fastsweep_sol::ir::{
+    ARGUMENTS, CELL, Entry, FunctionId, Label, Operand, Probe, Program, Slots, Stmt, TIMESTAMP, Var, Word,
+};
 use fastsweep_sol::{FileId, Span, with_stack};
 
 use crate::gas::{self, Estimate, Usage};
@@ -9,6 +11,9 @@ use crate::profile::{Counts, Profile};
 
 /// The EVM's limit.
 pub(crate) const MAX_STACK_WORDS: u32 = 1024;
+
+/// Most slots are filled once, before this step. That says nothing about the rest of a simulation.
+const FIRST_STEPS: u64 = 64;
 
 /// Why a call gave no answer, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,6 +110,9 @@ impl<'a> Machine<'a> {
         if results.is_err() {
             *self.slots = before;
         }
+        if self.is_past_first_steps() {
+            self.profile.iter_mut().for_each(|profile| profile.note_fills(self.usage.fills));
+        }
         let (least_gas, filled) = gas::lower_bound(inputs, &before, self.slots);
         let results =
             results.map(|results| std::array::from_fn(|index| results.get(index).copied().unwrap_or_default()));
@@ -142,6 +150,10 @@ impl<'a> Machine<'a> {
         self.nested(&function.body, frame)?;
         self.stack_words -= function.stack_words;
         Ok(())
+    }
+
+    fn is_past_first_steps(&self) -> bool {
+        self.inputs[TIMESTAMP] >= Word::from(FIRST_STEPS)
     }
 
     fn check_usage(&self, span: Option<Span>) -> Step<()> {
@@ -244,7 +256,9 @@ impl<'a> Machine<'a> {
                     self.touch_slot(frame, index, *probe, 0);
                     if std::mem::replace(&mut self.slots[index], value).is_zero() {
                         self.usage.fills += u64::from(!value.is_zero());
-                        self.count(frame, *probe, |counts| !std::mem::replace(&mut counts.met_empty, true));
+                        if self.is_past_first_steps() {
+                            self.count(frame, *probe, |counts| !std::mem::replace(&mut counts.met_empty, true));
+                        }
                     }
                     self.touch_slot(frame, index, *probe, gas::STORE_SLOT);
                     self.usage.written |= 1 << index;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fastsweep_market::{Board, Feed, Fees, MAX_FEE, Markets, Observer, Strategies, lanes_of};
+use fastsweep_market::{Board, Feed, Fees, Lanes, MAX_FEE, Markets, Observer, Strategies};
 use fastsweep_sol::Span;
 use fastsweep_sol::ir::Word;
 
@@ -168,8 +168,8 @@ struct Playing<'a, 'b> {
 }
 
 impl Strategies for Playing<'_, '_> {
-    fn after_swap(&mut self, lanes: u32, board: &mut Board) {
-        for index in lanes_of(lanes) {
+    fn after_swap(&mut self, lanes: Lanes, board: &mut Board) {
+        for index in lanes.iter() {
             let lane = &mut self.lanes[index];
             if let Exit::Abandoned = lane.try_narrow(board, index, self.memory) {
                 lane.fall_back(board, index, self.memory);

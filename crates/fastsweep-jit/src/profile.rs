@@ -48,7 +48,7 @@ pub(crate) struct Counts {
     pub most_rounds: u32,
     /// For a slot access, a bit for each slot that it reached.
     pub slots: u32,
-    /// For a store, whether it met an empty slot.
+    /// For a store, whether it met an empty slot after the first steps.
     pub met_empty: bool,
     /// For a call, the context of the callee.
     pub callee: Option<u32>,
@@ -79,6 +79,8 @@ pub struct Profile {
     /// The fewest bits that each argument had.
     pub(crate) least_input_bits: [u8; ARGUMENTS],
     pub(crate) inputs: [Seen; ARGUMENTS],
+    /// The most empty slots that one call filled after the first steps.
+    pub(crate) most_fills: u64,
     pub(crate) calls: u64,
     /// Grows whenever something is seen that compiled code may not allow for.
     pub(crate) news: u64,
@@ -94,6 +96,7 @@ impl Profile {
             classes: vec![Seen::default(); program.classes as usize],
             least_input_bits: [u8::MAX; ARGUMENTS],
             inputs: Default::default(),
+            most_fills: 0,
             calls: 0,
             news: 0,
             profiled_vars: 0,
@@ -141,6 +144,11 @@ impl Profile {
             self.news += u64::from(seen.note(word) | (bits < *least));
             *least = bits.min(*least);
         }
+    }
+
+    pub(crate) fn note_fills(&mut self, fills: u64) {
+        self.news += u64::from(fills > self.most_fills);
+        self.most_fills = self.most_fills.max(fills);
     }
 
     /// For each condition in the user's file that `afterSwap` can reach, whether it was ever `[true, false]`.

@@ -138,6 +138,11 @@ impl Strategy {
         self.program.functions.iter().map(|function| function.vars).sum::<u32>() <= MOST_VARS
     }
 
+    /// Whether more calls must be profiled before it is compiled.
+    pub fn is_cold(&self) -> bool {
+        lock(&self.profile).calls < self.options.warm_up && self.options.warm_up < u64::MAX
+    }
+
     pub fn tier_report(&self) -> TierReport {
         lock(&self.tiers).report.clone()
     }

@@ -16,8 +16,8 @@ pub enum Trader {
 
 /// The strategies of a group of lanes.
 pub trait Strategies {
-    /// Each lane whose bit is set in `lanes` has just traded: read its trade from `board`, and quote there.
-    fn after_swap(&mut self, lanes: u32, board: &mut Board);
+    /// Each of these lanes has just traded: read its trade from `board`, and quote there.
+    fn after_swap(&mut self, lanes: Lanes, board: &mut Board);
 }
 
 pub trait Observer {
@@ -25,9 +25,20 @@ pub trait Observer {
     fn observe(&mut self, trader: Trader, pools: u64, board: &Board);
 }
 
-/// The lanes whose bits are set, lowest first.
-pub fn lanes_of(bits: u32) -> impl Iterator<Item = usize> {
-    set_bits(bits.into()).map(|lane| lane % LANES)
+/// A set of lanes. It holds two groups, and gives the lanes of one before those of the other.
+#[derive(Clone, Copy)]
+pub struct Lanes(u64);
+
+impl Lanes {
+    /// From a bit for each lane, and one for each that is to come first.
+    pub fn new(lanes: u32, first: u32) -> Self {
+        Self(u64::from(lanes & !first) << LANES | u64::from(lanes & first))
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        set_bits(self.0).map(|bit| bit % LANES)
+    }
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The settings of a market. The default is the official one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct MarketConfig {
     pub steps: u32,
     /// The fair price at the start. It leaves the reserves alone.

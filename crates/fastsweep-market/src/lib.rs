@@ -15,7 +15,7 @@ mod trading;
 mod wad;
 mod window;
 
-pub use board::{Board, Observer, RIVAL, Strategies, Trader, lanes_of};
+pub use board::{Board, Lanes, Observer, RIVAL, Strategies, Trader};
 pub use config::{InvalidConfig, MarketConfig};
 pub use draws::Draws;
 pub use fearless_simd::Level as SimdLevel;

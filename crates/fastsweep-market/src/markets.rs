@@ -10,7 +10,7 @@ use crate::board::{PerPool, set_bits};
 use crate::feed::{Layout, Rounds};
 use crate::trading::{Aim, Doubles, Fill, Mask, Pool, aim, arbitrage, depth_ratio, leg, mispriced, only, share};
 use crate::window::Window;
-use crate::{Board, Feed, Fees, LANES, MarketConfig, Observer, RIVAL, Strategies, Trader};
+use crate::{Board, Feed, Fees, LANES, Lanes, MarketConfig, Observer, RIVAL, Strategies, Trader};
 
 const RIVAL_FEES: Fees = Fees { bid: 3_000_000_000_000_000, ask: 3_000_000_000_000_000 };
 
@@ -62,6 +62,8 @@ pub struct Markets {
     scratch: [PerPool; 2],
     config: MarketConfig,
     lanes: usize,
+    /// A bit for each lane whose strategy has been called in the current step.
+    called: u32,
     detail: Detail,
 }
 
@@ -107,7 +109,15 @@ impl Markets {
             calls: zero,
             fees_quoted: [[0.0; LANES]; 2],
         };
-        Self { board, books, scratch: [zero; 2], config: *config, lanes: opening_fees.len().min(LANES), detail }
+        Self {
+            board,
+            books,
+            scratch: [zero; 2],
+            config: *config,
+            lanes: opening_fees.len().min(LANES),
+            called: 0,
+            detail,
+        }
     }
 
     /// Plays the feed's current stretch. Without `strategies` the opening fees hold throughout.
@@ -171,7 +181,7 @@ impl Markets {
                     Trader::Retail => self.take_order(&turn),
                 };
                 if let Some(strategies) = strategies.as_mut().filter(|_| traded as u32 & in_use != 0) {
-                    strategies.after_swap(traded as u32 & in_use, &mut self.board);
+                    self.call(&turn, traded as u32 & in_use, &mut **strategies);
                 }
                 if let Some(observer) = &mut observer {
                     for at in turn.windows() {
@@ -181,6 +191,23 @@ impl Markets {
                 }
             }
         }
+    }
+
+    /// Most strategies branch on the side, and on whether the step is new. Calls that are alike in both go together,
+    /// so that the processor predicts those branches.
+    #[inline(always)]
+    fn call<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>, lanes: u32, strategies: &mut dyn Strategies) {
+        if F::UNIFORM {
+            return strategies.after_swap(Lanes::new(lanes, lanes), &mut self.board);
+        }
+        let mut buys = 0;
+        for at in turn.windows() {
+            buys |= (at.load(&self.board.is_buy).simd_gt(0.0).to_bitmask() as u32) << at.first;
+        }
+        for group in [lanes & !self.called, lanes & self.called].into_iter().filter(|&group| group != 0) {
+            strategies.after_swap(Lanes::new(group, buys), &mut self.board);
+        }
+        self.called |= lanes;
     }
 
     /// In the lanes whose round opens a step, closes the one before and lets the arbitrageur try both pools.
@@ -194,6 +221,9 @@ impl Markets {
             let ([step, price, _], last_step) = (turn.tape(at), at.load(&self.board.step));
             let opens = if F::UNIFORM { S::mask64s::splat(at.simd, true) } else { step.simd_gt(last_step) };
             at.store(&mut self.board.step, step);
+            if turn.reacts && !F::UNIFORM {
+                self.called &= !((opens.to_bitmask() as u32) << at.first);
+            }
             if turn.keeps_books {
                 let closes = opens & last_step.simd_ge(0.0);
                 at.store(&mut self.board.price, price);

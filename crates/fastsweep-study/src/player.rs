@@ -1,9 +1,10 @@
 //! A strategy that has been compiled, deployed and initialized, and is ready for any seed.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fastsweep_evm::{Artifact, CallbackGas, Contract, Machine};
-use fastsweep_jit::{Answer, Call, Profiles, SAFE_GAS, Slots, Strategy};
+use fastsweep_jit::{Answer, Call, Lane, Profiles, SAFE_GAS, Slots, Strategy};
 use fastsweep_market::{Fees, wad};
 use fastsweep_sol::ir::{Entry, Word};
 use fastsweep_sol::{Source, check_rules};
@@ -117,8 +118,17 @@ impl Runner {
         let allowances =
             [(strategy.constructor(), 4_000_000), (&name_call, Entry::GetName.gas_limit()), (&opening.call, SAFE_GAS)];
         let opens_near_limit = allowances.iter().any(|(call, allowance)| call.estimate.upper_bound() > *allowance);
+        let is_constant = strategy.is_constant(&opening);
+        if !is_constant && strategy.is_cold() && !options.finds_branches {
+            // The first calls of many seeds would make a poorer profile than as many calls of one.
+            let mut lane = Lane::new(&strategy, &opening.slots);
+            self.watch(0, fees, None, |board| match lane.call(board, 0).0.is_fatal() || !strategy.is_cold() {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            });
+        }
         let code = AnyCode::Native(Box::new(Native {
-            is_constant: strategy.is_constant(&opening),
+            is_constant,
             is_short: strategy.is_short(),
             opens_near_limit,
             strategy,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fastsweep_evm::EvmLane;
-use fastsweep_market::{Board, Detail, Feed, Fees, Markets, Observer, Outcome, Strategies};
+use fastsweep_market::{Board, Detail, Feed, Fees, Lanes, Markets, Observer, Outcome, Strategies};
 use fastsweep_sol::ir::Entry;
 
 use crate::explain::HabitsObserver;
@@ -14,7 +14,7 @@ use crate::{Failure, FailureGroup, FailureKind, Failures, GasReport, Runner, Sim
 struct Watcher<F>(F, ControlFlow<()>);
 
 impl<F: FnMut(&mut Board) -> ControlFlow<()>> Strategies for Watcher<F> {
-    fn after_swap(&mut self, _: u32, board: &mut Board) {
+    fn after_swap(&mut self, _: Lanes, board: &mut Board) {
         if self.1.is_continue() {
             self.1 = (self.0)(board);
         }

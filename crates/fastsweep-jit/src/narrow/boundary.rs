@@ -6,7 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use fastsweep_market::{Board, MAX_FEE, WAD};
-use fastsweep_sol::ir::{ARGUMENTS, Entry};
+use fastsweep_sol::ir::{ARGUMENTS, Entry, TIMESTAMP};
 use num_bigint::BigInt;
 use num_traits::One;
 
@@ -26,7 +26,6 @@ const FIELDS: [usize; ARGUMENTS] = [
     offset_of!(Board, reserve_y),
 ];
 const IS_BUY: usize = 0;
-const TIMESTAMP: usize = 3;
 
 const FRACTION_BITS: u32 = 52;
 const EXPONENT_OF_ONE: u64 = 1023;
@@ -82,15 +81,14 @@ impl Compiler<'_> {
             &[above_lowest],
             &[Known(EXPONENT_OF_ONE + u64::from(bits) - lowest)],
         );
-        let trouble = self.emit.bit(outside);
-        self.guard(trouble);
+        self.guard_against(outside);
 
         let range = Range::new(
             least.map_or_else(BigInt::default, |least| BigInt::one() << least),
             Width::unsigned(bits).range().hi,
         );
         let limbs = if bits < 64 { self.truncate(scaled) } else { self.shift_fraction(raw, exponent, least.is_some()) };
-        Ok(self.numbers.add(&limbs, range))
+        Ok(self.numbers.add_amount(&limbs, range))
     }
 
     fn truncate(&mut self, double: Value) -> Limbs {

@@ -12,7 +12,7 @@ use super::{Compiler, Dead};
 use crate::gas::Usage;
 
 /// How many instructions a mispredicted branch is worth.
-const MISPREDICTION: f64 = 70.0;
+const MISPREDICTION: f64 = 50.0;
 /// What a branch costs even if it is predicted.
 const BRANCH: f64 = 4.0;
 /// An arm taken less often than this is laid out of the way.
@@ -70,6 +70,7 @@ impl<'a> Compiler<'a> {
         let (test, blocks) = (self.test(condition), [self.emit.new_block(), self.emit.new_block()]);
         self.emit.branch(test, blocks);
         let (start, mark) = (self.path.clone(), self.numbers.mark());
+        let likelihood = self.likelihood;
         let mut arrivals = Vec::new();
         for arm in 0..2 {
             if shares[arm] < RARE {
@@ -77,9 +78,11 @@ impl<'a> Compiler<'a> {
             }
             (self.emit.block, self.path, self.is_open) = (blocks[arm], start.clone(), true);
             self.numbers.assume(condition, arm == 0);
+            self.likelihood = likelihood * shares[arm];
             let end = self.body(arms[arm]);
             arrivals.extend(self.end_path(end, mark));
         }
+        self.likelihood = likelihood;
         self.merge(arrivals)
     }
 
@@ -201,10 +204,10 @@ impl<'a> Compiler<'a> {
             self.path.vars[var.0 as usize] =
                 Some(self.exact(width.range(), |this, count| this.emit.parameters(head, count)));
         }
-        let meter = self.emit.parameters(head, 2);
+        let meter = self.emit.parameters(head, 3);
         let Usage { touched, written, .. } = self.path.meter.known;
         let known = Usage { touched, written, ..Usage::default() };
-        (self.path.meter.limbs, self.path.meter.known) = ([meter[0], meter[1]], known);
+        (self.path.meter.limbs, self.path.meter.known) = ([meter[0], meter[1], meter[2]], known);
         self.path.meter.most.compute = UNBOUNDED;
         if !self.weigh(body, self.frame.context).is_pure {
             self.path.slots.fill(None);

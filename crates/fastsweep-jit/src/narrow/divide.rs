@@ -2,19 +2,14 @@
 //!
 //! By a constant it is a multiplication by the reciprocal, with as few limbs as the dividend's range allows.
 
-use cranelift_codegen::ir::InstBuilder;
-use cranelift_codegen::ir::condcodes::IntCC;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
+use super::Compiler;
 use super::limbs::{Limb, Limbs, ONES, ZERO};
 use super::numbers::Num;
 use super::range::{LIMB_BITS, Range, Width};
-use super::{Compiler, runtime};
-
-/// The helpers return all ones for a quotient that they cannot hold, which is outside this width.
-const HELPER_QUOTIENT: Width = Width { bits: 127, signed: false };
 
 /// `(m, k)` such that `x * m >> k` equals `x * numerator / denominator` for every `x` up to `most`.
 fn reciprocal(numerator: &BigInt, denominator: &BigInt, most: &BigInt) -> (BigInt, u32) {
@@ -33,14 +28,16 @@ fn reciprocal(numerator: &BigInt, denominator: &BigInt, most: &BigInt) -> (BigIn
     shifts.find_map(exact_with).expect("a long enough multiplier is exact")
 }
 
-/// `(m, s)` such that the high limb of `(x >> s) * m` is `x / divisor` or one less, for every `x` up to `most`.
+/// `(m, s)` such that the high limb of `((x >> s) + 1) * m` is `x / divisor` or one more, for every `x` up to `most`.
 fn close_reciprocal(divisor: &BigInt, most: &BigInt) -> Option<(u64, u32)> {
-    let shift = (most.bits() as u32).checked_sub(LIMB_BITS).filter(|&shift| shift < LIMB_BITS)?;
+    let least_shift = (most.bits() as u32).checked_sub(LIMB_BITS)?;
+    let shift = least_shift + u32::from((most >> least_shift) == u64::MAX.into());
     let unit = BigInt::one() << (LIMB_BITS + shift);
-    let (multiplier, lost) = unit.div_rem(divisor);
-    // What dropping the low bits and rounding the multiplier lose must together stay within one.
-    let is_close = (&unit << shift) + most * lost <= &unit * divisor && divisor.bits() < u64::from(LIMB_BITS);
-    multiplier.to_u64().filter(|_| is_close).map(|multiplier| (multiplier, shift))
+    let multiplier = unit.div_ceil(divisor);
+    // What rounding up the dividend and the multiplier adds must stay below one.
+    let is_close = (most + (BigInt::one() << shift)) * &multiplier * divisor < (most + divisor) * unit;
+    let applies = is_close && shift < LIMB_BITS && divisor.bits() < u64::from(LIMB_BITS);
+    multiplier.to_u64().filter(|_| applies).map(|multiplier| (multiplier, shift))
 }
 
 impl Compiler<'_> {
@@ -136,42 +133,12 @@ impl Compiler<'_> {
             (self.limbs(dividend, 2), Limb::Known(divisor.to_u64().expect("the divisor is one limb")));
         let emit = &mut self.emit;
         let leading = emit.funnel(limbs[0], limbs[1], shift);
+        let leading = emit.add(leading, Limb::Known(1));
         let [_, estimate] = emit.mul_wide(leading, Limb::Known(multiplier), false);
         let taken = emit.mul(estimate, divisor);
-        // The remainder is below twice the divisor, so this is negative just when the estimate was right.
-        let short = emit.sub(limbs[0], divisor);
-        let excess = emit.sub(short, taken);
-        let (minus_one_if_right, next) = (emit.sign(excess), emit.add(estimate, Limb::Known(1)));
-        [emit.add(next, minus_one_if_right)][..].into()
-    }
-
-    fn divide_by_variable(&mut self, dividend: Num, divisor: Num, expected: Option<Width>) -> Option<Num> {
-        let (above, below) = (self.range(dividend).clone(), self.range(divisor).clone());
-        let range = Range::new(&above.lo / &below.hi, &above.hi / below.lo.clone().max(BigInt::one()));
-        let is_narrow =
-            range.fits(HELPER_QUOTIENT) || expected.is_some_and(|expected| expected.bits < HELPER_QUOTIENT.bits);
-        if above.limbs() > 3 || below.limbs() > 2 || !is_narrow {
-            return None;
-        }
-        let zero = self.numbers.constant(0);
-        let is_positive = self.less(zero, divisor);
-        self.guard_truth(is_positive, true);
-
-        let (top, bottom) = (self.limbs(dividend, 3), self.limbs(divisor, 2));
-        let limbs = match (above.limbs(), below.limbs()) {
-            (1, 1) => {
-                // The guard may not have been checked yet, and dividing by zero would trap.
-                let is_zero = self.emit.compare(IntCC::Equal, &bottom[..1], &[ZERO]);
-                let safe = self.emit.select(is_zero, Limb::Known(1), bottom[0]);
-                [self.emit.binary(top[0], safe, |at, a, b| at.ins().udiv(a, b)), ZERO][..].into()
-            }
-            (2, 1) => self.call_pure(runtime::divide_two_by_one as *const (), &[top[0], top[1], bottom[0]], 2),
-            _ => self.call_pure(runtime::divide_three_by_two as *const (), &[&top[..], &bottom].concat(), 2),
-        };
-        if range.fits(HELPER_QUOTIENT) {
-            return Some(self.numbers.add(&limbs, range));
-        }
-        let unchecked = self.numbers.add(&limbs, Width::unsigned(2 * LIMB_BITS).range());
-        Some(self.confine(unchecked, expected.map_or(HELPER_QUOTIENT, |expected| Width::unsigned(expected.bits + 1))))
+        // The remainder is within one divisor of zero, so one limb holds it.
+        let remainder = emit.sub(limbs[0], taken);
+        let minus_one_if_high = emit.sign(remainder);
+        [emit.add(estimate, minus_one_if_high)][..].into()
     }
 }

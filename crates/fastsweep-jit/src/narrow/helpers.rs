@@ -36,10 +36,11 @@ impl Compiler<'_> {
     pub(super) fn call_pure(&mut self, helper: *const (), args: &[Limb], results: usize) -> Limbs {
         let (call, results) = self.call(helper, args, results);
         self.pure_calls.insert(call);
+        self.likely_calls.extend((self.likelihood > 0.5).then_some(call));
         results
     }
 
-    pub(super) fn stack_space(&mut self, bytes: u32) -> cranelift_codegen::ir::StackSlot {
+    fn stack_space(&mut self, bytes: u32) -> cranelift_codegen::ir::StackSlot {
         self.emit.function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 4))
     }
 

@@ -350,6 +350,7 @@ impl Emitter {
             return low;
         }
         let (low, high) = (self.shr(low, bits, false), self.shl(high, 64 - bits));
-        self.or(low, high)
+        // An `or` would become a double shift, which AMD's processors run from microcode.
+        self.add(low, high)
     }
 }

@@ -11,7 +11,9 @@ mod control;
 mod divide;
 mod heap;
 mod helpers;
+mod hoist;
 mod limbs;
+mod long_division;
 mod merge;
 mod meter;
 mod numbers;
@@ -80,6 +82,8 @@ struct Compiler<'a> {
     /// All ones, or zero in an arm that runs although its condition is false.
     enabled: Limb,
     loop_depth: u32,
+    /// The share of calls that get here.
+    likelihood: f64,
 
     stored_slots: u32,
     fixed_heap: u64,
@@ -88,6 +92,7 @@ struct Compiler<'a> {
     total_charges: Usage,
     operand_space: Option<StackSlot>,
     pure_calls: FxHashSet<Inst>,
+    likely_calls: Vec<Inst>,
     kept: Vec<Box<dyn Any + Send + Sync>>,
 }
 
@@ -124,20 +129,24 @@ pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile,
         trouble: ZERO,
         enabled: ONES,
         loop_depth: 0,
+        likelihood: 1.0,
         stored_slots: 0,
         fixed_heap: 0,
         uses_heap_top: false,
         total_charges: Usage::default(),
         operand_space: None,
         pure_calls: FxHashSet::default(),
+        likely_calls: Vec::new(),
         kept: Vec::new(),
     };
+    let loaded = compiler.load_slots();
     let results = compiler.inline(root, &[]).ok().filter(|_| !compiler.is_too_large())?;
     compiler.finish([results[0], results[1]], options.estimate_above);
-    compiler.frame_body(entry, start);
+    compiler.frame_body(entry, start, &loaded);
 
-    let Compiler { emit: Emitter { mut function, .. }, slot_widths, kept, pure_calls, .. } = compiler;
+    let Compiler { emit: Emitter { mut function, .. }, slot_widths, kept, pure_calls, likely_calls, .. } = compiler;
     sweep::sweep(&mut function, &pure_calls);
+    hoist::hoist(&mut function, entry, board, &pure_calls, &likely_calls);
     Code::new(isa, function, slot_widths, kept, options.keep_listing)
 }
 
@@ -163,9 +172,11 @@ impl Compiler<'_> {
     }
 
     /// Fills in the first and the last block, which depend on what the body turned out to use.
-    fn frame_body(&mut self, entry: Block, start: Block) {
-        self.save_and_restore_slots(entry);
+    fn frame_body(&mut self, entry: Block, start: Block, loaded: &[Option<numbers::Num>; SLOTS]) {
+        // No guard has passed in the block that abandons the call.
+        self.numbers.forget_since(0);
         self.emit.block = self.abandon;
+        self.restore_slots(loaded);
         self.exit(Limb::Known(code::ABANDONED));
         self.emit.block = entry;
         if self.uses_heap_top {

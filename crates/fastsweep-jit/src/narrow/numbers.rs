@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::Compiler;
-use super::limbs::{Limb, Limbs, Test, ZERO};
+use super::limbs::{Limb, Limbs, ONES, Test, ZERO};
 use super::range::{LIMB_BITS, Range, WORD_LIMBS, Width, to_integer, to_limbs, to_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,8 @@ struct Entry {
     range: Range,
     test: Option<Test>,
     meaning: Option<Meaning>,
+    /// Whether it comes from a double, so that all but its leading 53 bits are zero.
+    is_amount: bool,
 }
 
 /// Something that holds on one path only.
@@ -51,8 +53,18 @@ pub(super) struct Numbers {
 impl Numbers {
     pub fn add(&mut self, limbs: &[Limb], range: Range) -> Num {
         debug_assert!(range.single().is_some() || range.limbs() <= limbs.len());
-        self.entries.push(Entry { limbs: limbs.into(), range, test: None, meaning: None });
+        self.entries.push(Entry { limbs: limbs.into(), range, test: None, meaning: None, is_amount: false });
         Num(self.entries.len() - 1)
+    }
+
+    pub fn add_amount(&mut self, limbs: &[Limb], range: Range) -> Num {
+        let num = self.add(limbs, range);
+        self.entries[num.0].is_amount = true;
+        num
+    }
+
+    pub fn is_amount(&self, num: Num) -> bool {
+        self.entries[num.0].is_amount
     }
 
     pub fn constant(&mut self, value: impl Into<BigInt>) -> Num {
@@ -245,19 +257,37 @@ impl Compiler<'_> {
     }
 
     pub(super) fn guard_truth(&mut self, condition: Num, truth: bool) {
-        let bit = self.limb(condition);
-        let trouble = self.emit.xor(bit, Limb::Known(truth.into()));
-        self.guard(trouble);
+        match self.numbers.known_truth(condition) {
+            Some(known) => self.guard(Limb::Known((known != truth).into())),
+            None => {
+                let test = self.test(condition);
+                self.guard_against(if truth { !test } else { test });
+            }
+        }
         self.numbers.assume(condition, truth);
+    }
+
+    /// Abandons the call if the test holds. A branch that is never taken costs less than making a bit of the test.
+    pub(super) fn guard_against(&mut self, test: Test) {
+        if self.enabled == ONES {
+            return self.abandon_if(test);
+        }
+        let trouble = self.emit.bit(test);
+        self.guard(trouble);
+    }
+
+    fn abandon_if(&mut self, test: Test) {
+        let next = self.emit.new_block();
+        self.emit.branch(test, [self.abandon, next]);
+        self.emit.block = next;
     }
 
     /// Checks the guards so far.
     pub(super) fn settle(&mut self) {
         let trouble = std::mem::replace(&mut self.trouble, ZERO);
         if trouble != ZERO {
-            let (test, next) = (self.emit.is_nonzero(trouble), self.emit.new_block());
-            self.emit.branch(test, [self.abandon, next]);
-            self.emit.block = next;
+            let test = self.emit.is_nonzero(trouble);
+            self.abandon_if(test);
         }
     }
 

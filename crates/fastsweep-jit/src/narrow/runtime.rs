@@ -28,12 +28,14 @@ fn divide_step(low: u64, high: u64, divisor: u64) -> (u64, u64) {
     assert!(high < divisor);
     cfg_select! {
         target_arch = "x86_64" => {
-            let (quotient, remainder);
+            let (quotient, remainder): (u64, u64);
             // SAFETY: `div` faults only if the divisor is not above the high limb, which was just ruled out.
             unsafe {
                 std::arch::asm!("div {}", in(reg) divisor, inout("rax") low => quotient, inout("rdx") high => remainder,
                     options(pure, nomem, nostack));
             }
+            // SAFETY: a remainder is below its divisor.
+            unsafe { std::hint::assert_unchecked(remainder < divisor) };
             (quotient, remainder)
         }
         _ => {
@@ -43,20 +45,19 @@ fn divide_step(low: u64, high: u64, divisor: u64) -> (u64, u64) {
     }
 }
 
-/// Three limbs by one, if the quotient fits two.
-#[inline(always)]
-fn divide_by_limb([low, middle, high]: [u64; 3], divisor: u64) -> Option<(u128, u64)> {
-    if high >= divisor {
-        return None;
-    }
-    let (upper, rest) = if high == 0 && middle < divisor { (0, middle) } else { divide_step(middle, high, divisor) };
-    let (lower, remainder) = divide_step(low, rest, divisor);
-    Some((join(lower, upper), remainder))
+/// Like the next two, returns all ones if the divisor is zero or the quotient does not fit the result.
+///
+/// The high limb comes third, in the register where x86-64 divides.
+pub(super) extern "C" fn divide_two_by_one(low: u64, divisor: u64, high: u64) -> u64 {
+    if high < divisor { divide_step(low, high, divisor).0 } else { u64::MAX }
 }
 
-/// Like the next, returns all ones if the divisor is zero or the quotient needs more than two limbs.
-pub(super) extern "C" fn divide_two_by_one(low: u64, high: u64, divisor: u64) -> Pair {
-    divide_by_limb([low, high, 0], divisor).map_or(TOO_WIDE, |(quotient, _)| pair(quotient))
+pub(super) extern "C" fn divide_three_by_one(low: u64, middle: u64, high: u64, divisor: u64) -> Pair {
+    if high >= divisor {
+        return TOO_WIDE;
+    }
+    let (upper, rest) = divide_step(middle, high, divisor);
+    Pair(divide_step(low, rest, divisor).0, upper)
 }
 
 pub(super) extern "C" fn divide_three_by_two(
@@ -66,29 +67,6 @@ pub(super) extern "C" fn divide_three_by_two(
     divisor_low: u64,
     divisor_high: u64,
 ) -> Pair {
-    let shift = u64::BITS - divisor_high.leading_zeros();
-    if shift < u64::BITS {
-        // Divide by the divisor's leading 64 bits. Amounts come from doubles, so often that is all of it.
-        let down = |low, high| (join(low, high) >> shift) as u64;
-        let dropped = |limb: u64| limb & ((1 << shift) - 1);
-        let leading = [down(low, middle), down(middle, high), high >> shift];
-        match divide_by_limb(leading, down(divisor_low, divisor_high)) {
-            Some((quotient, _)) if dropped(divisor_low) == 0 => return pair(quotient),
-            Some((quotient, remainder)) if quotient >> 63 == 0 => {
-                // The dropped bits take less than one divisor from the remainder.
-                let left = u128::from(remainder) << shift | u128::from(dropped(low));
-                return pair(
-                    quotient - u128::from(left < u128::from(quotient as u64) * u128::from(dropped(divisor_low))),
-                );
-            }
-            _ => {}
-        }
-    }
-    divide_slowly(low, middle, high, divisor_low, divisor_high)
-}
-
-#[cold]
-extern "C" fn divide_slowly(low: u64, middle: u64, high: u64, divisor_low: u64, divisor_high: u64) -> Pair {
     let quotient = Word::from_limbs([low, middle, high, 0]).checked_div(Word::from(join(divisor_low, divisor_high)));
     quotient.and_then(|quotient| quotient.try_into().ok()).map_or(TOO_WIDE, pair)
 }
@@ -154,16 +132,10 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 50_000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn division_matches_ruint([a, b, c, d, e] in [limb(), limb(), limb(), limb(), limb()]) {
-            prop_assert_eq!(divide_three_by_two(a, b, c, d, e), divide_slowly(a, b, c, d, e));
-            prop_assert_eq!(divide_two_by_one(a, b, d), divide_slowly(a, b, 0, d, 0));
-        }
-
-        #[test]
-        fn division_is_right_next_to_a_multiple([quotient, d, e] in [limb(), limb(), limb()], below in 0..2_u8) {
-            let dividend = (Word::from(quotient) * Word::from(join(d, e))).saturating_sub(Word::from(below));
-            let [a, b, c, _] = dividend.into_limbs();
-            prop_assert_eq!(divide_three_by_two(a, b, c, d, e), divide_slowly(a, b, c, d, e));
+        fn division_matches_ruint([a, b, c, d] in [limb(), limb(), limb(), limb()]) {
+            prop_assert_eq!(divide_three_by_one(a, b, c, d), divide_three_by_two(a, b, c, d, 0));
+            let Pair(low, high) = divide_three_by_two(a, b, 0, d, 0);
+            prop_assert_eq!(divide_two_by_one(a, d, b), if high == 0 { low } else { u64::MAX });
         }
 
         #[test]

@@ -1,10 +1,9 @@
 //! The 32 slots in compiled code.
 //!
 //! Each slot has a width that holds before and after every call, so loads need no guard. Stores go straight to the
-//! slots. The slots that may be stored to are saved on entry, and put back if the call is abandoned.
+//! slots. The values from the start of the call are put back if the call is abandoned.
 
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder};
+use cranelift_codegen::ir::InstBuilder;
 use fastsweep_sol::ir::{CELL, SLOTS};
 use num_traits::ToPrimitive;
 
@@ -105,22 +104,11 @@ impl Compiler<'_> {
 
     pub(super) fn store_slot(&mut self, index: Num, value: Num, counts: Counts) -> Result<(), Dead> {
         let target = self.target(index, counts, true)?;
-        let (value, old, zero) =
-            (self.confine_word(value, target.width), self.read_slot(&target), self.numbers.constant(0));
-        let was_empty = self.equal(old, zero);
-        if counts.met_empty {
-            let stays_empty = self.equal(value, zero);
-            let (was_empty, stays_empty) = (self.limb(was_empty), self.limb(stays_empty));
-            let is_filled = self.emit.xor(stays_empty, Limb::Known(1));
-            let fills = self.emit.and(was_empty, is_filled);
-            let packed = self.emit.shl(fills, Usage::FILLS_SHIFT);
-            self.charge_computed(packed, Usage { fills: (fills != super::limbs::ZERO).into(), ..Usage::default() });
-        } else {
-            self.guard_truth(was_empty, false);
-        }
+        let (value, old) = (self.confine_word(value, target.width), self.read_slot(&target));
+        self.count_fill(old, value, !counts.met_empty);
 
         if target.slot.is_none() {
-            // A wrong index would reach a slot that was not saved.
+            // A wrong index would reach a slot that is not put back.
             self.settle();
         }
         let limbs = self.limbs(value, stored_limbs(target.width));
@@ -139,21 +127,21 @@ impl Compiler<'_> {
         self.emit.store(address, &limbs);
     }
 
-    /// Once the body is compiled: saves the slots that it stores to in `entry`, and restores them in `abandon`.
-    pub(super) fn save_and_restore_slots(&mut self, entry: Block) {
-        let space = self.stack_space(self.stored_slots.count_ones() * CELL as u32);
-        for block in [entry, self.abandon] {
-            self.emit.block = block;
-            let saved = self.emit.cursor().ins().stack_addr(I64, space, 0);
-            let mut offset = 0;
-            for slot in members(self.stored_slots) {
-                let count = self.slot_widths[slot].map_or(WORD_LIMBS, stored_limbs);
-                let (live, copy) = (self.slot_address(slot), (saved, offset));
-                let (from, to) = if block == entry { (live, copy) } else { (copy, live) };
-                let limbs = self.emit.load(from, count);
-                self.emit.store(to, &limbs);
-                offset += 8 * count as i32;
-            }
+    /// Loads the slots in use. Those that nothing reads or stores to are swept away.
+    pub(super) fn load_slots(&mut self) -> [Option<Num>; SLOTS] {
+        self.path.slots = std::array::from_fn(|slot| {
+            let (range, address) = (self.slot_widths[slot]?.range(), self.slot_address(slot));
+            Some(self.exact(range, |this, count| this.emit.load(address, count)))
+        });
+        self.path.slots
+    }
+
+    /// Puts back the slots that the call may have stored to.
+    pub(super) fn restore_slots(&mut self, loaded: &[Option<Num>; SLOTS]) {
+        for slot in members(self.stored_slots) {
+            let (num, width) = loaded[slot].zip(self.slot_widths[slot]).expect("a slot that is stored to has a width");
+            let limbs = self.limbs(num, stored_limbs(width));
+            self.emit.store(self.slot_address(slot), &limbs);
         }
     }
 }

@@ -24,6 +24,8 @@ pub type Slots = [Word; SLOTS];
 
 /// The most words of arguments that an entry has.
 pub const ARGUMENTS: usize = 6;
+/// The step's place among the fields of `TradeInfo`.
+pub const TIMESTAMP: usize = 3;
 
 /// Who calls the strategy, and where its code is put after deployment.
 pub const CALLER: Address = address!("2000000000000000000000000000000000000002");

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use fastsweep_sol::Source;
 use serde::Serialize;
 
-use crate::player::check_text;
 use crate::score::Differences;
 use crate::{
     Error, Journal, Paired, ParityOptions, Result, Runner, SAFE_GAS, Score, Seeds, digest, grouped, load_strategy,
@@ -83,10 +82,10 @@ impl Runner {
         if candidates.is_empty() {
             return Err(Error::usage("there is no candidate to confirm"));
         }
-        check_text(&best).and_then(|()| self.player(&best))?;
-        candidates
-            .iter()
-            .try_for_each(|candidate| self.validate(candidate).and_then(|_| self.player(candidate)).map(drop))?;
+        // A fault that two seeds show should not cost a block.
+        let check = |source| self.run(source, &Seeds::first(2)?, None, |_, _| Ok(())).map(drop);
+        check(&best)?;
+        candidates.iter().try_for_each(|candidate| self.validate(candidate).and_then(|_| check(candidate)))?;
 
         let hashes = candidates.iter().map(|candidate| digest(candidate.text())).collect();
         let (purpose, mut ledger) =

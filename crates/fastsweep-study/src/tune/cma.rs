@@ -8,6 +8,9 @@ use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
+/// The share of the correlations that may be relearnt before their root is taken again.
+const MOST_PENDING: f64 = 0.02;
+
 /// How fast one part of the shape is learnt, and the path that its mean has taken.
 struct Learner {
     rank_one: f64,
@@ -123,11 +126,6 @@ impl Cma {
     pub fn ask(&mut self, rng: &mut impl Rng) -> Vec<Vec<f64>> {
         let normal = |_| DVector::from_fn(self.mean.len(), |_, _| rng.sample(StandardNormal));
         self.normals = (0..self.weights.len()).map(normal).collect();
-        if super::knob("MIRROR", 0.0) > 0.0 {
-            for i in (0..self.normals.len()).step_by(2) {
-                self.normals[i + 1] = -&self.normals[i];
-            }
-        }
         self.normals.iter().map(|normal| (&self.mean + self.step(normal)).data.into()).collect()
     }
 
@@ -178,7 +176,7 @@ impl Cma {
         learnt.pending.set_diagonal(&learnt.pending.diagonal().add_scalar(-expected));
         learnt.generations += 1;
         // Taking the root costs n^3, so it waits until enough has been learnt.
-        if learnt.generations as f64 * (learner.rank_one + learner.rank_many) * n >= 0.1 * n.sqrt().min(10.0) / 4.0 {
+        if learnt.generations as f64 * (learner.rank_one + learner.rank_many) >= MOST_PENDING {
             self.spread.component_mul_assign(&learnt.apply_pending());
         }
     }
@@ -236,7 +234,7 @@ mod tests {
     #[test]
     fn only_the_full_mode_learns_correlations() {
         let sheared = |point: &[f64]| ellipsoid((0..point.len()).map(|axis| point[..=axis].iter().sum()));
-        assert!(lowest_after(500, false, sheared) < 1e-9);
-        assert!(lowest_after(500, true, sheared) > 1e-6);
+        assert!(lowest_after(700, false, sheared) < 1e-9);
+        assert!(lowest_after(700, true, sheared) > 1e-6);
     }
 }

@@ -2,13 +2,23 @@
 
 use super::arena::{Arena, Heat, Standings, Stopped, mean};
 use super::cma::Cma;
-use super::knob;
 use super::space::Point;
 use crate::Result;
 
 /// The widest first step, as a share of a range.
 const FIRST_SPREAD: f64 = 0.15;
+/// Much wider, and the fold would make every step a blind one.
+const MOST_SPREAD: f64 = 0.3;
+/// The first steps are tried and corrected so many times, on so many seeds.
+const PROBES: u64 = 2;
 const PROBE_SEEDS: usize = 4;
+/// However well a strategy is tuned, a first step along one axis may cost this much edge.
+const LEAST_STEP_COST: f64 = 0.03;
+/// Times the usual population. More candidates average the noise as more seeds would, and explore too.
+const POPULATION_FACTOR: f64 = 2.0;
+/// The share of a generation's ranking that is to be signal, and not noise.
+const RELIABILITY: f64 = 0.62;
+const LEAST_SEEDS: f64 = 2.0;
 const MOST_SEEDS: f64 = 1_024.0;
 /// A generation with this many seeds looks at half of them first.
 const LEAST_RACED_SEEDS: usize = 16;
@@ -46,12 +56,9 @@ fn folded(point: &[f64]) -> Point {
 ///
 /// A strategy that is tuned already would be thrown far off by wide steps, and a rough one held back by narrow ones.
 fn first_spreads(arena: &mut Arena, center: &[f64]) -> Result<Vec<f64>> {
-    // However well it is tuned, a step may cost this much edge.
-    let least_cost = knob("COST", 0.03);
-    let first = knob("SIGMA", FIRST_SPREAD);
-    let mut spreads = vec![first; center.len()];
+    let mut spreads = vec![FIRST_SPREAD; center.len()];
     let cost = ((2 * center.len() + 1) * PROBE_SEEDS) as u64;
-    for _ in (0..knob("PROBES", 2.0) as usize).take_while(|_| 20 * cost <= arena.budget).collect::<Vec<_>>() {
+    for _ in 0..PROBES.min(arena.budget / 20 / cost) {
         let moved = |axis: usize, sign: f64| {
             let mut point = center.to_vec();
             point[axis] += sign * spreads[axis];
@@ -68,13 +75,13 @@ fn first_spreads(arena: &mut Arena, center: &[f64]) -> Result<Vec<f64>> {
         let Some(here) = scores[2 * center.len()] else { break };
         let (sides, _) = scores.as_chunks::<2>();
         let gain = |sides: &[Option<f64>; 2]| sides.iter().flatten().map(|score| score - here).fold(0.0, f64::max);
-        let affordable = (knob("AFF", 1.0) * sides.iter().map(gain).sum::<f64>() / center.len() as f64).max(least_cost);
+        let affordable = (sides.iter().map(gain).sum::<f64>() / center.len() as f64).max(LEAST_STEP_COST);
         for (spread, sides) in spreads.iter_mut().zip(sides) {
             let factor = match *sides {
                 [Some(below), Some(above)] => (affordable / (here - (below + above) / 2.0).abs()).sqrt(),
                 _ => 0.5,
             };
-            *spread = (*spread * factor.clamp(0.2, 2.0)).min(first);
+            *spread = (*spread * factor.clamp(0.2, 2.0)).min(FIRST_SPREAD);
         }
     }
     Ok(spreads)
@@ -99,11 +106,10 @@ fn reliability(standings: &Standings, shared: usize, seeds: usize) -> Option<f64
 /// Returns why it stopped, and the points that may be the best.
 pub(super) fn search(arena: &mut Arena, is_diagonal: bool) -> Result<(Stopped, Vec<Point>)> {
     let center: Vec<_> = arena.space.start().into_iter().map(unfold).collect();
-    let population = (((4.0 + 3.0 * libm::log(center.len() as f64)) * knob("POP", 2.0)) as usize).next_multiple_of(4);
+    let population = (((4.0 + 3.0 * libm::log(center.len() as f64)) * POPULATION_FACTOR) as usize).next_multiple_of(4);
     let spreads = first_spreads(arena, &center)?;
     let mut cma = Cma::new(center, spreads, population, is_diagonal);
-    let least = knob("SEEDS", 2.0);
-    let (mut seeds, mut flat_for, mut leader) = (least, 0, None);
+    let (mut seeds, mut flat_for, mut leader) = (LEAST_SEEDS, 0, None);
     // Each mean, with the simulations spent by then.
     let mut means = Vec::new();
 
@@ -115,8 +121,7 @@ pub(super) fn search(arena: &mut Arena, is_diagonal: bool) -> Result<(Stopped, V
             break stopped;
         }
         for (spread, grain) in cma.spread.iter_mut().zip(arena.space.grain(&folded(cma.mean.as_slice()))) {
-            // Beyond half a range the fold makes every step a blind one.
-            *spread = spread.max(LEAST_SPREAD_IN_STEPS * grain).min(knob("MAXS", 0.3));
+            *spread = spread.max(LEAST_SPREAD_IN_STEPS * grain).min(MOST_SPREAD);
         }
         let points: Vec<_> = cma.ask(&mut arena.rng).iter().map(|point| folded(point)).collect();
         let first_seeds = if count >= LEAST_RACED_SEEDS { count.div_ceil(2) } else { count };
@@ -125,8 +130,8 @@ pub(super) fn search(arena: &mut Arena, is_diagonal: bool) -> Result<(Stopped, V
         cma.tell(&standings.ranking);
 
         // More seeds when noise upsets the ranking, and fewer when it does not.
-        let shortfall = reliability(&standings, first_seeds, count).map_or(0.0, |found| knob("REL", 0.8) - found);
-        seeds = (seeds * libm::exp(knob("RATE", 0.5) * shortfall)).clamp(least, MOST_SEEDS);
+        let shortfall = reliability(&standings, first_seeds, count).map_or(0.0, |found| RELIABILITY - found);
+        seeds = (seeds * libm::exp(shortfall / 2.0)).clamp(LEAST_SEEDS, MOST_SEEDS);
         let [best, middle] =
             [0, population / 2].map(|place| standings.edges[standings.ranking[place]].get(..first_seeds).map(mean));
         flat_for = if best.zip(middle).is_some_and(|(best, middle)| (best - middle).abs() < FLAT.0) {

@@ -20,10 +20,6 @@ use arena::{Arena, Clock};
 pub use arena::{Generation, Stopped};
 use space::{Point, Space};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).map_or(default, |v| v.parse().unwrap())
-}
-
 /// A quarter of the study's seeds is set aside, but no more than this.
 const MOST_HELD_OUT: usize = 2_000;
 const LEAST_SEEDS: usize = 16;

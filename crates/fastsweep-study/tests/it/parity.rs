@@ -56,7 +56,7 @@ fn a_different_outcome_fails_whatever_the_tolerance() {
     let options = ParityOptions { tolerance_bps: 1_000.0, callbacks: Some(20), ..ParityOptions::default() };
     let report = runner(checked()).parity_against(&source, &twin, &Seeds::first(1).unwrap(), &options, None).unwrap();
     assert!(!report.passed);
-    assert_eq!(report.first_divergences[0].native, "returns (2100000000000000, 2600000000000000)");
+    assert_eq!(report.first_divergences[0].own, "natively it returns (2100000000000000, 2600000000000000)");
     assert_eq!(report.first_divergences[0].evm, "reverts: every seventh step");
 }
 

@@ -1,0 +1,245 @@
+//! The library's `Runner`, with the interpreter lock released while it works.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use fastsweep::{ParityDocument, json};
+use fastsweep_study::{
+    Error, Journal, ParityOptions, Result, Seeds, Settings, Source, Study, ToolchainOptions, TuneOptions,
+};
+use pyo3::prelude::*;
+use serde_json::Value;
+
+use crate::callbacks::{Interrupt, PythonCluster, PythonPolicy, keeping};
+use crate::{File, raised, source};
+
+/// How often Python gets to notice Ctrl-C.
+const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
+
+#[derive(FromPyObject)]
+enum GivenSeeds {
+    Text(String),
+    Listed(Vec<u64>),
+}
+
+impl GivenSeeds {
+    fn read(&self) -> Result<Seeds> {
+        match self {
+            Self::Text(text) => text.parse().map_err(Error::usage),
+            Self::Listed(seeds) => Seeds::listed(seeds),
+        }
+    }
+
+    /// A bare count means a sample of that size.
+    fn read_or_sample(&self) -> Result<Seeds> {
+        match self {
+            Self::Text(text) if !text.contains("..") => Seeds::sample(self.read()?.count() as u64),
+            _ => self.read(),
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+enum GivenStudy {
+    Path(PathBuf),
+    /// The strategy, the reference, and the rest of the study as TOML.
+    Parts(File, Option<File>, String),
+}
+
+impl GivenStudy {
+    fn read(&self, seeds: Option<GivenSeeds>) -> Result<Study> {
+        let mut study = match self {
+            Self::Path(path) => Study::load(path, &[]),
+            Self::Parts(strategy, reference, text) => {
+                Study::for_strategy(&source(strategy), reference.as_ref().map(source).as_ref(), text)
+            }
+        }?;
+        seeds.into_iter().try_for_each(|seeds| study.set_seeds(seeds.read()?)).map(|()| study)
+    }
+}
+
+/// The JSON of a search, and the winner.
+type Searched = (String, Option<File>);
+/// A candidate's edges as the bytes of doubles, why it has none, and how many of its calls failed.
+type Evaluated = (Vec<u8>, Option<String>, u64);
+
+fn file(source: &Source) -> File {
+    (source.path().to_owned(), source.text().to_owned())
+}
+
+fn bytes(edges: &[f64]) -> Vec<u8> {
+    edges.iter().flat_map(|edge| edge.to_ne_bytes()).collect()
+}
+
+fn parity_options(text: &str) -> Result<ParityOptions> {
+    serde_json::from_str(text).map_err(Error::usage)
+}
+
+#[pyclass(frozen, module = "fastsweep._native")]
+pub struct Runner {
+    runner: fastsweep_study::Runner,
+    interrupt: Interrupt,
+}
+
+impl Runner {
+    /// Works on another thread, so that this one can answer Ctrl-C.
+    fn work<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&fastsweep_study::Runner) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let wait = || {
+            std::thread::scope(|scope| {
+                let ((alive, ended), mut signal) = (channel::<()>(), Ok(()));
+                let worker = scope.spawn(move || (work(&self.runner), alive).0);
+                while signal.is_ok() && ended.recv_timeout(SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
+                    signal = Python::attach(|py| py.check_signals()).inspect_err(|_| self.interrupt.set(true));
+                }
+                let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                signal.inspect_err(|_| self.interrupt.set(false)).and_then(|()| result.map_err(raised))
+            })
+        };
+        py.detach(wait)
+    }
+}
+
+#[pymethods]
+impl Runner {
+    /// `market` is JSON with the settings that differ from the official ones.
+    #[new]
+    fn new(
+        market: &str,
+        engine: &str,
+        parity: bool,
+        workers: Option<usize>,
+        paths: [Option<PathBuf>; 2],
+        cluster: Option<Py<PyAny>>,
+    ) -> PyResult<Self> {
+        let (interrupt, usual, [solc, contracts]) = (Interrupt::default(), ToolchainOptions::default(), paths);
+        let misused = |error: serde_json::Error| raised(Error::usage(error));
+        let settings = Settings {
+            market: serde_json::from_str(market).map_err(misused)?,
+            engine: serde_json::from_value(Value::from(engine)).map_err(misused)?,
+            toolchain: parity.then(|| ToolchainOptions { solc: solc.or(usual.solc), contracts, ..usual }),
+            workers,
+            cluster: cluster.map(|cluster| Box::new(PythonCluster { cluster, interrupt: interrupt.clone() }) as _),
+            progress: Box::new(interrupt.clone()),
+            ..Settings::default()
+        };
+        Ok(Self { runner: fastsweep_study::Runner::new(settings).map_err(raised)?, interrupt })
+    }
+
+    fn run(&self, py: Python, strategy: File, seeds: GivenSeeds) -> PyResult<(String, Vec<u8>)> {
+        self.work(py, |runner| {
+            let mut edges = Vec::new();
+            let score = runner.run(&source(&strategy), &seeds.read()?, None, |_, simulation| {
+                edges.push(simulation.outcome.edge);
+                Ok(())
+            })?;
+            Ok((json(&score), bytes(&edges)))
+        })
+    }
+
+    fn pair(&self, py: Python, a: File, b: File, seeds: GivenSeeds) -> PyResult<(String, Vec<u8>)> {
+        self.work(py, |runner| {
+            let mut diffs = Vec::new();
+            let comparison = runner.pair([&source(&a), &source(&b)], &seeds.read()?, None, |_, [a, b]| {
+                diffs.push(a.outcome.edge - b.outcome.edge);
+                Ok(())
+            })?;
+            Ok((json(&comparison), bytes(&diffs)))
+        })
+    }
+
+    /// Returns the number of seeds too.
+    fn evaluate(
+        &self,
+        py: Python,
+        strategy: File,
+        candidates: Vec<Vec<(String, String)>>,
+        seeds: GivenSeeds,
+    ) -> PyResult<(usize, Vec<Evaluated>)> {
+        self.work(py, |runner| {
+            let seeds = seeds.read()?;
+            let results =
+                runner.edges(&source(&strategy), &candidates, &seeds)?.into_iter().map(|result| match result.edges {
+                    Ok(edges) => (bytes(&edges), None, result.failures.total()),
+                    Err(cause) => (bytes(&vec![f64::NAN; seeds.count()]), Some(cause), result.failures.total()),
+                });
+            Ok((seeds.count(), results.collect()))
+        })
+    }
+
+    fn sweep(
+        &self,
+        py: Python,
+        study: GivenStudy,
+        seeds: Option<GivenSeeds>,
+        race: bool,
+        out: Option<PathBuf>,
+    ) -> PyResult<Searched> {
+        self.work(py, |runner| {
+            let mut study = study.read(seeds)?;
+            study.race |= race;
+            let sweep = match out {
+                Some(out) => fastsweep::sweep(runner, &study, Some(&out))?.0,
+                None => runner.sweep(study.grid()?, &Journal::temporary()?)?,
+            };
+            Ok((json(&sweep), sweep.winner.as_ref().map(file)))
+        })
+    }
+
+    /// `options` are the budget, the time, the tuner's seed and the method.
+    fn tune(
+        &self,
+        py: Python,
+        study: GivenStudy,
+        seeds: Option<GivenSeeds>,
+        options: (Option<u64>, Option<Duration>, u64, Option<String>),
+        out: Option<PathBuf>,
+    ) -> PyResult<Searched> {
+        self.work(py, |runner| {
+            let (study, (budget, time, tuner_seed, method)) = (study.read(seeds)?, options);
+            let method = method.map(|name| name.parse()).transpose().map_err(Error::usage)?;
+            let options = TuneOptions { budget, time, tuner_seed, method };
+            let tuning = match out {
+                Some(out) => fastsweep::tune(runner, &study, &options, Some(&out))?.0,
+                None => runner.tune(&study, &options, &Journal::temporary()?)?,
+            };
+            Ok((json(&tuning), tuning.finalists_on_search_seeds.winner.as_ref().map(file)))
+        })
+    }
+
+    fn parity(&self, py: Python, strategy: File, seeds: GivenSeeds, options: &str) -> PyResult<String> {
+        self.work(py, |runner| {
+            let report =
+                runner.parity(&source(&strategy), &seeds.read_or_sample()?, &parity_options(options)?, None)?;
+            Ok(json(&ParityDocument::new(&[report])))
+        })
+    }
+
+    /// Keeps the interpreter lock, which the policy needs for every call.
+    fn check_policy(
+        &self,
+        strategy: File,
+        seeds: GivenSeeds,
+        options: &str,
+        new_policy: Bound<PyAny>,
+    ) -> PyResult<String> {
+        let exception = RefCell::new(None);
+        let new_policy =
+            || keeping(&exception, new_policy.call0()).map(|policy| PythonPolicy { policy, exception: &exception });
+        let check = || {
+            self.runner.check_policy(
+                &source(&strategy),
+                &seeds.read_or_sample()?,
+                &parity_options(options)?,
+                new_policy,
+            )
+        };
+        let report = check().map_err(|error| exception.take().unwrap_or_else(|| raised(error)))?;
+        Ok(json(&ParityDocument::new(&[report])))
+    }
+}

@@ -1,0 +1,83 @@
+"""A real Dask scheduler with two worker processes, on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from distributed import Client, LocalCluster
+
+import fastsweep
+import fastsweep._cluster
+
+GRID = "parity/studies/widen_grid.toml"
+WIDEN = "parity/golden/strategies/widen_decay.sol"
+RANGES = {name: {"from": 0, "to": "100 * BPS"} for name in ("BASE", "LARGE", "WIDEN", "DECAY")}
+SEARCHES = {
+    "sweep": lambda **options: fastsweep.sweep(GRID, seeds=1100, steps=300, **options),
+    "tune": lambda **options: fastsweep.tune(WIDEN, RANGES, budget=2500, steps=1000, **options),
+    "parity": lambda **options: fastsweep.parity(WIDEN, 140, callbacks=20, **options),
+    "evm": lambda **options: fastsweep.sweep(WIDEN, {"DECAY": [1, 2]}, seeds=4, steps=100, engine="evm", **options),
+}
+
+
+@pytest.fixture
+def client():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**settings) as cluster, Client(cluster) as client:
+        yield client
+
+
+def untimed(value):
+    if isinstance(value, dict):
+        return {key: untimed(item) for key, item in value.items() if key != "seconds_per_simulation"}
+    return value
+
+
+def test_results_equal_the_local_ones(client):
+    for search in SEARCHES.values():
+        assert untimed(search(client=client)) == untimed(search())
+
+
+def die_in_the_second_job():
+    do_job, jobs = fastsweep._native.do_job, []
+
+    def dying(job):
+        jobs.extend(json.loads(job)["files"][:1])
+        if len(jobs) == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return do_job(job)
+
+    fastsweep._native.do_job = dying
+
+
+@pytest.mark.parametrize("name", ["sweep", "tune"])
+def test_a_killed_worker_changes_nothing(client, name):
+    victim = next(iter(client.nthreads()))
+    client.run(die_in_the_second_job, workers=[victim])
+    assert untimed(SEARCHES[name](client=client)) == untimed(SEARCHES[name]())
+    assert victim not in client.nthreads()
+
+
+def see_another_golden_edge():
+    do_job = fastsweep._native.do_job
+    fastsweep._native.do_job = lambda job: do_job(job.replace('"golden_edge":3', '"golden_edge":4'))
+
+
+def test_a_worker_with_other_bits_is_refused(client):
+    first, second = client.nthreads()
+    client.run(see_another_golden_edge, workers=[first])
+    with pytest.warns(UserWarning, match=f"{first} is refused: its edge on a golden seed"):
+        assert SEARCHES["sweep"](client=client) == SEARCHES["sweep"]()
+    client.run(see_another_golden_edge, workers=[second])
+    with pytest.warns(UserWarning), pytest.raises(fastsweep.FastsweepError, match="golden seed"):
+        SEARCHES["parity"](client=client)
+
+
+def test_the_command_takes_an_address(client, tmp_path):
+    command = [sys.executable, "-m", "fastsweep", GRID, "--seeds", "8", "--json", "--out"]
+    remote = subprocess.check_output([*command, tmp_path / "remote", "--cluster", client.scheduler.address])
+    assert remote == subprocess.check_output([*command, tmp_path / "local"])
+    assert any(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

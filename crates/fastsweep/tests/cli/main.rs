@@ -1,0 +1,9 @@
+//! The command, as users run it.
+
+mod confirm;
+mod explain;
+mod resume;
+mod score;
+mod support;
+mod sweep;
+mod tune;

@@ -1,0 +1,113 @@
+//! `init` and `tune`.
+
+use serde_json::Value;
+
+use crate::support::{Desk, golden, strategy, untimed};
+
+fn desk_with_ranges(text: String, params: &str) -> Desk {
+    let desk = Desk::with(&[]);
+    desk.write("s.sol", text);
+    desk.write("tune.toml", format!("strategy = \"s.sol\"\nseeds = \"5000..6999\"\n[params]\n{params}"));
+    desk
+}
+
+#[track_caller]
+fn assert_gains(tuning: &Value) {
+    let [gain, se] = ["mean_diff", "se"].map(|key| tuning["held_out"][key].as_f64().unwrap());
+    assert!(gain > 2.0 * se, "{}", tuning["held_out"]);
+}
+
+#[test]
+fn init_writes_a_study_that_runs_as_it_is() {
+    let desk = Desk::with(&[]);
+    let declarations = "uint256 constant FEE_SLOT = 3; uint256 constant ONE = 1e18; uint256 constant UNUSED = 77;
+        uint256 constant KEEP = 0.9e18; uint256 constant LOSE = ONE - KEEP; bool constant WIDENS = true;
+        function get(uint256 index) internal view returns (uint256) { return readSlot(index); }";
+    let body = "uint256 size = trade.amountY * 1e18 / trade.reserveY;
+        slots[FEE_SLOT] = (get(3) * KEEP + size * LOSE) / ONE * 95 / 100;
+        return (bpsToWad(30) + (WIDENS ? slots[FEE_SLOT] : 0), size > WAD / 20 ? 9e15 : 12 * BPS);";
+    desk.write("src/s.sol", strategy(declarations, body));
+    let draft = desk.json("init src/s.sol --out studies");
+    let with_status = |status: &str| -> Vec<_> {
+        let numbers = draft["numbers"].as_array().unwrap().iter().filter(|number| number["status"] == status);
+        numbers.map(|number| number["written"].as_str().unwrap()).collect()
+    };
+    assert_eq!(with_status("varied"), ["0.9e18", "true", "95", "30", "20", "9e15", "12", "3e15", "3e15"]);
+    assert_eq!(with_status("never_changes_the_result"), ["77"]);
+    assert!(desk.read("studies/tune.toml").contains("seeds = \"2000..99999\""));
+    assert_gains(&desk.json("tune studies/tune.toml --budget 3000 --steps 1000"));
+
+    desk.write("studies/tune.toml", "# mine");
+    desk.run("init src/s.sol --out studies").expect(2, &["will not be replaced"]);
+    assert_eq!(desk.read("studies/tune.toml"), "# mine");
+}
+
+#[test]
+fn each_method_gains_within_its_budget_and_ranges() {
+    let params = "BASE = { from = 1e14, to = 2e16, scale = \"log\" }\nLARGE = [1e15, 5e15, 2e16]
+        WIDEN = { from = 0, to = 1e16, step = 1e15 }\nDECAY = \"WIDEN / 2\"";
+    let desk = desk_with_ranges(golden("widen_decay"), params);
+    for method in ["cma", "diagonal", "refine"] {
+        let tuning = desk
+            .json(&format!("tune tune.toml --budget 5000 --steps 1000 --method {method} --out {method} --no-parity"));
+        assert_gains(&tuning);
+        assert!(tuning["simulations"].as_u64() <= Some(5000) && tuning["held_out"]["a"]["seeds"] == "6500..6999");
+        let [base, large, widen, decay] =
+            ["BASE", "LARGE", "WIDEN", "DECAY"].map(|name| tuning["params"][name].as_u64().unwrap() as f64);
+        assert!(
+            (1e14..=2e16).contains(&base)
+                && [1e15, 5e15, 2e16].contains(&large)
+                && widen % 1e15 == 0.0
+                && decay == widen / 2.0
+        );
+        let paired =
+            desk.json(&format!("pair {method}/Strategy.sol s.sol --seeds 6500..6999 --steps 1000 --no-parity"));
+        assert_eq!(paired["mean_diff"], tuning["held_out"]["mean_diff"]);
+    }
+}
+
+#[test]
+fn the_tuner_s_seed_alone_decides_the_search() {
+    let desk =
+        desk_with_ranges(golden("widen_decay"), "BASE = { from = 0, to = 1e16 }\nWIDEN = { from = 0, to = 1e16 }");
+    let tune = |flags: &str| {
+        untimed(desk.json(&format!("tune tune.toml --budget 1500 --steps 300 --no-parity --method cma {flags}")))
+    };
+    let first = tune("--tuner-seed 4 --workers 1 --out a");
+    assert_eq!(first, tune("--tuner-seed 4 --workers 2 --out b"));
+    assert_ne!(first["params"], tune("--tuner-seed 5")["params"]);
+}
+
+#[test]
+fn a_search_with_nothing_to_gain_converges() {
+    let desk =
+        desk_with_ranges(strategy("uint256 constant A = 5;", "return (3e15, 3e15);"), "A = { from = 0, to = 1e18 }");
+    let tuning = desk.json("tune tune.toml --steps 100 --no-parity --method cma");
+    assert!(tuning["stopped"] == "converged" && tuning["simulations"].as_u64() < Some(5000));
+}
+
+#[test]
+fn candidates_that_fail_or_breach_gas_cannot_win() {
+    let breaching = "uint256 x; for (uint256 i; FEE > 4e15 && i < 3000; ++i) x ^= trade.amountY / (i + 1); return (FEE + x % 2, FEE);";
+    let failing = "require(FEE <= 4e15 || trade.timestamp % 50 != 7); return (FEE, FEE);";
+    for (body, allows, is_capped) in [(breaching, true, true), (failing, false, true), (failing, true, false)] {
+        let desk = desk_with_ranges(
+            strategy("uint256 constant FEE = 1e15;", body),
+            "FEE = { from = 1e15, to = 7e15, step = 2e15 }",
+        );
+        desk.write("tune.toml", format!("allow_failures = {allows}\n{}", desk.read("tune.toml")));
+        let fee = desk.json("tune tune.toml --budget 1000 --steps 300")["params"]["FEE"].as_f64().unwrap();
+        assert_eq!(fee == 3e15, is_capped, "{body}: {fee}");
+    }
+}
+
+#[test]
+fn a_study_that_cannot_be_tuned_says_why() {
+    desk_with_ranges(golden("widen_decay"), "BASE = 5")
+        .run("tune tune.toml")
+        .expect(2, &["tune.toml:4", "no constant"]);
+    let desk =
+        desk_with_ranges(strategy("uint256 constant A = 5;", "require(trade.isBuy); return (A, A);"), "A = [1, 5]");
+    desk.run("tune tune.toml").expect(1, &["allow_failures", "line 7"]);
+    desk.run("tune tune.toml --budget 10").expect(2, &["budget"]);
+}
