@@ -26,5 +26,7 @@ study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESam
 study.optimize(objective, n_trials=int(sys.argv[1]) if len(sys.argv) > 1 else 200)
 
 # The search's own best score is flattered by its seeds.
-result = fastsweep.pair(STRATEGY.with_constants(both_sides(study.best_params)), "strategies/starter/Strategy.sol", FRESH_SEEDS)
+result = fastsweep.pair(
+    STRATEGY.with_constants(both_sides(study.best_params)), "strategies/starter/Strategy.sol", FRESH_SEEDS
+)
 print(f"{study.best_params} gains {result['mean_diff']:+.2f} ± {result['se']:.2f} over the starter")

@@ -208,8 +208,8 @@ impl Runner {
             }
             for wave in seeds.chunks(WAVE) {
                 let simulations = self.play_wave(&players, &wave, keep, journal)?;
-                for index in 0..wave.count() {
-                    let row: [&Simulation; N] = std::array::from_fn(|player| &simulations[player][index]);
+                let row = |seed: usize| std::array::from_fn::<_, N, _>(|player| &simulations[player][seed]);
+                for row in (0..wave.count()).map(row) {
                     totals.iter_mut().zip(row).for_each(|(totals, simulation)| totals.add(simulation));
                     each(std::array::from_fn(|player| &*players[player].name), row)?;
                 }

@@ -22,7 +22,6 @@ struct Cost {
 
 fn measure(command: &mut Command) -> Cost {
     let started = Instant::now();
-    #[expect(clippy::zombie_processes, reason = "`wait4` waits for it")]
     let mut child = command.stdout(Stdio::null()).spawn().expect("the command starts");
     let used = child.wait4().expect("the command ends");
     assert!(used.status.success(), "{command:?} failed");

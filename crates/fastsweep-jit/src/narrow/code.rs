@@ -91,7 +91,7 @@ impl Code {
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         // Without code, as where executable memory is refused, the general tier does all the work.
-        defined.and_then(|()| module.finalize_definitions()).ok()?;
+        defined.ok().and_then(|()| module.finalize_definitions().ok())?;
         let compiled = context.compiled_code()?;
         listing.extend(compiled.vcode.as_deref());
         // SAFETY: the function was built with this signature, in the platform's C calling convention.

@@ -56,8 +56,7 @@ class Batch(NamedTuple):
     failed_calls: list[int]
 
 
-@lru_cache(maxsize=8)
-def _runner(
+def _new_runner(
     workers: int | None = None,
     engine: str = "native",
     parity: bool = True,
@@ -66,7 +65,6 @@ def _runner(
     client: Client | None = None,
     **market: float,
 ) -> _native.Runner:
-    """Kept between calls, with its threads and its compiled code."""
     cluster = None
     if client is not None:
         from ._cluster import Cluster
@@ -75,18 +73,13 @@ def _runner(
     return _native.Runner(json.dumps(market, default=int), engine, parity, workers, [solc, contracts], cluster)
 
 
-_inherited: list[Any] = []
+#: For each process. A forked child has none of its parent's threads, so it must neither use nor stop its runners.
+_runners: dict[int, Callable[..., _native.Runner]] = {}
 
 
-def _forget_runners() -> None:
-    """A forked child has none of its parent's threads, so it must neither use nor stop them."""
-    global _runner
-    _inherited.append(_runner)
-    _runner = lru_cache(maxsize=8)(_runner.__wrapped__)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_runners)
+def _runner(options: Options) -> _native.Runner:
+    """The latest are kept, with their threads and their compiled code."""
+    return _runners.setdefault(os.getpid(), lru_cache(maxsize=8)(_new_runner))(**options)
 
 
 def _seeds(seeds: Seeds) -> str | list[int]:
@@ -133,13 +126,13 @@ def _searched(document: str, winner: tuple[str, str] | None) -> Result:
 
 def run(strategy: Strategy | Path, seeds: Seeds = 1000, **options: Unpack[Options]) -> Result:
     """The official score. `edges` has each seed's."""
-    document, edges = _runner(**options).run(as_file(strategy), _seeds(seeds))
+    document, edges = _runner(options).run(as_file(strategy), _seeds(seeds))
     return {**json.loads(document), "edges": _doubles(edges)}
 
 
 def pair(a: Strategy | Path, b: Strategy | Path, seeds: Seeds = 1000, **options: Unpack[Options]) -> Result:
     """A less B. `diffs` has each seed's."""
-    document, diffs = _runner(**options).pair(as_file(a), as_file(b), _seeds(seeds))
+    document, diffs = _runner(options).pair(as_file(a), as_file(b), _seeds(seeds))
     return {**json.loads(document), "diffs": _doubles(diffs)}
 
 
@@ -147,7 +140,7 @@ def evaluate(
     strategy: Strategy | Path, candidates: Iterable[Mapping[str, Value]], seeds: Seeds, **options: Unpack[Options]
 ) -> Batch:
     """Plays each candidate, a choice of constants, on the same seeds."""
-    count, rows = _runner(**options).evaluate(as_file(strategy), list(map(spell_all, candidates)), _seeds(seeds))
+    count, rows = _runner(options).evaluate(as_file(strategy), list(map(spell_all, candidates)), _seeds(seeds))
     edges = _doubles(b"".join(row[0] for row in rows)).reshape(len(rows), count)
     return Batch(edges, [row[1] for row in rows], [row[2] for row in rows])
 
@@ -167,7 +160,7 @@ def sweep(
     With `out` it keeps the command's files there, and resumes from them.
     """
     given = None if seeds is None else _seeds(seeds)
-    return _searched(*_runner(**options).sweep(_study(subject, params, reference), given, race, out))
+    return _searched(*_runner(options).sweep(_study(subject, params, reference), given, race, out))
 
 
 def tune(
@@ -187,7 +180,7 @@ def tune(
     """Searches the ranges of a study, which is given as for `sweep`. With `params` the seeds are 2000..99999."""
     given = _seeds(seeds) if seeds is not None else None if params is None else "2000..99999"
     search = (budget, None if seconds is None else timedelta(seconds=seconds), tuner_seed, method)
-    return _searched(*_runner(**options).tune(_study(subject, params, reference, allow_failures), given, search, out))
+    return _searched(*_runner(options).tune(_study(subject, params, reference, allow_failures), given, search, out))
 
 
 def parity(
@@ -202,7 +195,7 @@ def parity(
 ) -> Result:
     """Gives each call to the native engine and to revm, and compares. A count of seeds is a sample of that size."""
     gates = json.dumps({"tolerance_bps": tolerance_bps, "exact": exact, "gas_limit": gas_limit, "callbacks": callbacks})
-    return dict(json.loads(_runner(**options).parity(as_file(strategy), _seeds(seeds), gates)))
+    return dict(json.loads(_runner(options).parity(as_file(strategy), _seeds(seeds), gates)))
 
 
 def check_policy(
@@ -217,5 +210,5 @@ def check_policy(
 ) -> Result:
     """Like `parity`, with a fresh `policy()` for each seed in place of the native engine."""
     gates = json.dumps({"tolerance_bps": tolerance_bps, "exact": False, "gas_limit": gas_limit, "callbacks": callbacks})
-    document = _runner(**options).check_policy(as_file(strategy), _seeds(seeds), gates, lambda: Adapter(policy()))
+    document = _runner(options).check_policy(as_file(strategy), _seeds(seeds), gates, lambda: Adapter(policy()))
     return dict(json.loads(document))

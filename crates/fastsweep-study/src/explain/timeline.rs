@@ -110,7 +110,9 @@ impl Observer for Recorder<'_> {
     }
 }
 
+/// The last four fields of a [`TracedCall`].
 type Reply = (Option<FailureKind>, Option<[Word; 2]>, Option<u64>, Slots);
+type Answerer<'a> = Box<dyn FnMut(&mut Board) -> Result<Reply> + 'a>;
 
 impl Runner {
     pub(super) fn timeline(
@@ -119,7 +121,7 @@ impl Runner {
         seed: u64,
         each_call: &mut dyn FnMut(&TracedCall) -> Result<()>,
     ) -> Result<Timeline> {
-        let mut answer: Box<dyn FnMut(&mut Board) -> Result<Reply>> = match &player.code {
+        let mut answer: Answerer = match &player.code {
             AnyCode::Native(native) => {
                 let mut lane = Lane::new(&native.strategy, &player.slots);
                 Box::new(move |board| match lane.call(board, 0).0 {

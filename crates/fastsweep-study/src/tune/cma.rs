@@ -20,6 +20,13 @@ struct Learner {
     path: Path,
 }
 
+impl Learner {
+    /// How much a sample with this weight counts.
+    fn rate(&self, weight: f64) -> f64 {
+        self.rank_many * weight * if weight > 0.0 { 1.0 } else { self.negative }
+    }
+}
+
 struct Path {
     rate: f64,
     steps: DVector<f64>,
@@ -151,38 +158,42 @@ impl Cma {
         let is_steady = steps.norm_squared() / maturity < (2.0 + 4.0 / (n + 1.0)) * n;
         let step = is_steady.then(|| step.component_div(&self.spread) * self.parents.sqrt());
 
-        let weighted = |learner: &Learner, weight: f64| {
-            learner.rank_many * weight * if weight > 0.0 { 1.0 } else { learner.negative }
-        };
         self.scales.path.extend(step.as_ref());
         let path = times(self.correlations.as_ref().map(|learnt| &learnt.inverse_root), &self.scales.path.steps);
         let mut change = path.map(|entry| self.scales.rank_one * (entry * entry - self.scales.path.maturity));
         for (normal, weight) in &lessons {
-            change.axpy(weighted(&self.scales, *weight), &normal.map(|entry| entry * entry - 1.0), 1.0);
+            change.axpy(self.scales.rate(*weight), &normal.map(|entry| entry * entry - 1.0), 1.0);
         }
         // Once correlations are strong, a change of scale would turn their axes.
         let brake = self.correlations.as_ref().map_or(1.0, |learnt| (learnt.condition - 1.0).max(1.0));
-        self.spread.zip_apply(&change, |spread, change| *spread *= libm::exp(growth + change / (2.0 * brake)));
-
-        let Some(learnt) = &mut self.correlations else { return };
-        learnt.learner.path.extend(step.as_ref());
-        let (learner, path) = (&learnt.learner, times(Some(&learnt.inverse_root), &learnt.learner.path.steps));
-        learnt.pending.ger(learner.rank_one, &path, &path, 1.0);
-        let mut expected = learner.rank_one * learner.path.maturity;
-        for (normal, weight) in &lessons {
-            learnt.pending.ger(weighted(learner, *weight), normal, normal, 1.0);
-            expected += weighted(learner, *weight);
+        let mut scales = change.map(|change| libm::exp(change / (2.0 * brake)));
+        if let Some(learnt) = &mut self.correlations {
+            learnt.learn(step.as_ref(), &lessons).into_iter().for_each(|more| scales.component_mul_assign(&more));
+            learnt.learner.path.steps.component_div_assign(&scales);
         }
-        learnt.pending.set_diagonal(&learnt.pending.diagonal().add_scalar(-expected));
-        learnt.generations += 1;
-        // Taking the root costs n^3, so it waits until enough has been learnt.
-        if learnt.generations as f64 * (learner.rank_one + learner.rank_many) >= MOST_PENDING {
-            self.spread.component_mul_assign(&learnt.apply_pending());
-        }
+        // The paths are in units of the spread. Left as they are, they would turn away from a narrow valley.
+        self.scales.path.steps.component_div_assign(&scales);
+        self.spread.component_mul_assign(&(scales * libm::exp(growth)));
     }
 }
 
 impl Correlations {
+    /// Returns a change of scale along each axis, if it has taken the root again.
+    fn learn(&mut self, step: Option<&DVector<f64>>, lessons: &[(DVector<f64>, f64)]) -> Option<DVector<f64>> {
+        self.learner.path.extend(step);
+        let (learner, path) = (&self.learner, times(Some(&self.inverse_root), &self.learner.path.steps));
+        self.pending.ger(learner.rank_one, &path, &path, 1.0);
+        let mut expected = learner.rank_one * learner.path.maturity;
+        for (normal, weight) in lessons {
+            self.pending.ger(learner.rate(*weight), normal, normal, 1.0);
+            expected += learner.rate(*weight);
+        }
+        self.pending.set_diagonal(&self.pending.diagonal().add_scalar(-expected));
+        self.generations += 1;
+        // Taking the root costs n^3, so it waits until enough has been learnt.
+        (self.generations as f64 * (learner.rank_one + learner.rank_many) >= MOST_PENDING).then(|| self.apply_pending())
+    }
+
     /// Returns the change of scale along each axis, which it leaves out of the correlations.
     fn apply_pending(&mut self) -> DVector<f64> {
         const MOST_SHRINKING: f64 = 0.75;
@@ -234,7 +245,7 @@ mod tests {
     #[test]
     fn only_the_full_mode_learns_correlations() {
         let sheared = |point: &[f64]| ellipsoid((0..point.len()).map(|axis| point[..=axis].iter().sum()));
-        assert!(lowest_after(700, false, sheared) < 1e-9);
-        assert!(lowest_after(700, true, sheared) > 1e-6);
+        assert!(lowest_after(500, false, sheared) < 1e-9);
+        assert!(lowest_after(500, true, sheared) > 1e-6);
     }
 }

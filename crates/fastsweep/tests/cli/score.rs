@@ -100,7 +100,7 @@ fn a_file_that_cannot_be_submitted_gets_no_score() {
         (strategy("", "assembly {} return (1, 2);"), "assembly"),
         (strategy("uint256 stored;", "return (stored, 2);"), "storage"),
         (strategy(&deep, &format!("return (f({}) % 7, 2);", ["trade.timestamp % 2 + 5"; 20].join(", "))), "too deep"),
-        (strategy("", &format!("{large} return (1, 2);")), "24,576"),
+        (strategy("", &format!("{large} return (1, 2);")), "at most 24576"),
         (golden("gas_stuck"), "22,100 each"),
     ];
     for (text, cause) in cases {
