@@ -1,7 +1,8 @@
 //! The general tier: the IR on full words. It needs no compiling, explains each failure, and feeds the profile.
 
 use fastsweep_sol::ir::{
-    ARGUMENTS, CELL, Entry, FunctionId, Label, Operand, Probe, Program, Slots, Stmt, TIMESTAMP, Var, Word,
+    ARGUMENTS, CELL, Class, Contents, Entry, FunctionId, Label, Operand, Probe, Program, Slots, Stmt, TIMESTAMP, Var,
+    Word,
 };
 use fastsweep_sol::{FileId, Span, with_stack};
 
@@ -198,6 +199,13 @@ impl<'a> Machine<'a> {
         Word::from_le_slice(&self.memory[address..][..CELL as usize])
     }
 
+    fn store(&mut self, class: Class, address: usize, value: Word) {
+        self.memory[address..][..CELL as usize].copy_from_slice(&value.to_le_bytes::<32>());
+        if let Some(profile) = &mut self.profile {
+            profile.news += u64::from(profile.classes[class.0 as usize].note(value));
+        }
+    }
+
     fn address(&self, frame: Frame, base: &Operand, index: &Operand) -> usize {
         (self.small(frame, base) + CELL * self.small(frame, index)) as usize
     }
@@ -265,12 +273,18 @@ impl<'a> Machine<'a> {
                 }
                 Stmt::LoadImmutable { dst, index } => self.set(frame, *dst, self.immutables[*index]),
                 Stmt::StoreImmutable { index, value } => self.immutables[*index] = self.get(frame, value),
-                Stmt::Alloc { dst, bytes, zeroed } => {
+                Stmt::Alloc { dst, bytes, contents } => {
                     let (start, bytes) = (self.heap, self.small(frame, bytes));
                     self.grow(bytes)?;
                     self.heap += bytes;
-                    if *zeroed {
+                    if *contents != Contents::Unset {
                         self.memory[start as usize..self.heap as usize].fill(0);
+                    }
+                    if let Contents::Cells(class, values) = contents {
+                        (start as usize..)
+                            .step_by(CELL as usize)
+                            .zip(values)
+                            .for_each(|(address, &value)| self.store(*class, address, value));
                     }
                     self.set(frame, *dst, Word::from(start));
                 }
@@ -278,11 +292,7 @@ impl<'a> Machine<'a> {
                     self.set(frame, *dst, self.cell(self.address(frame, base, index)))
                 }
                 Stmt::Store { class, base, index, value } => {
-                    let (address, value) = (self.address(frame, base, index), self.get(frame, value));
-                    self.memory[address..][..CELL as usize].copy_from_slice(&value.to_le_bytes::<32>());
-                    if let Some(profile) = &mut self.profile {
-                        profile.news += u64::from(profile.classes[class.0 as usize].note(value));
-                    }
+                    self.store(*class, self.address(frame, base, index), self.get(frame, value))
                 }
                 Stmt::Bytes { dst, op, args } => {
                     let word = memory::apply(*op, &self.all(frame, args), self.memory, &self.program.data);

@@ -89,7 +89,12 @@ const UNSIGNED: [Operation; 11] = [
     ("sqrt(a)", |a, _| (a != Word::MAX).then(|| a.root(2))),
 ];
 
-const SIGNED: [Operation; 4] = [
+const SIGNED: [Operation; 5] = [
+    ("uint256(int256(a) * int256(b) / 1e18 * int256(b) / -3)", |a, b| {
+        let product = signed(a.bit(255) != b.bit(255), magnitude(a).checked_mul(magnitude(b))?)?;
+        let product = signed(a.bit(255), (magnitude(product) / Word::from(10_u64.pow(18))).checked_mul(magnitude(b))?)?;
+        signed(!product.bit(255), magnitude(product) / Word::from(3))
+    }),
     ("uint256(int256(a) * int256(b))", |a, b| {
         signed(a.bit(255) != b.bit(255), magnitude(a).checked_mul(magnitude(b))?)
     }),
@@ -137,6 +142,11 @@ proptest! {
         let edges: Vec<_> = edges.collect();
         check(&format!("a * {factor} / {divisor}"), &[[a, Word::ZERO]], &edges, |a, _| Some(a.checked_mul(factor)? / divisor));
         check(&format!("a % {divisor}"), &[[a, Word::ZERO]], &edges, |a, _| Some(a % divisor));
+        let signs = |[a, b]: [Word; 2]| [[a, b], [a.wrapping_neg(), b]];
+        let edges: Vec<_> = edges.into_iter().flat_map(signs).collect();
+        check(&format!("uint256(int256(a) * {factor} / {divisor})"), &signs([a, Word::ZERO]), &edges, |a, _| {
+            signed(a.bit(255), magnitude(a).checked_mul(factor)? / divisor)
+        });
     }
 
     #[test]

@@ -49,7 +49,7 @@ pub fn constants(source: &Source) -> Result<Params> {
 
 /// The challenge's starter: 50 bps on both sides.
 pub fn starter() -> Source {
-    Source::new("the starter", include_str!("../../../strategies/starter/Strategy.sol"))
+    Source::new("the built-in 50 bps", include_str!("../../../strategies/starter/Strategy.sol"))
 }
 
 /// The source with some constants replaced. Each value is a Solidity constant expression.

@@ -73,7 +73,8 @@ impl Sweep {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Rules {
+pub(crate) struct Rules<'a> {
+    pub reference: &'a Source,
     pub races: bool,
     /// Whether a candidate whose calls fail may win.
     pub allows_failures: bool,
@@ -100,7 +101,7 @@ struct Race<'a> {
     runner: &'a Runner,
     study: &'a Study,
     journal: &'a Journal,
-    rules: Rules,
+    rules: Rules<'a>,
     /// The seeds, cut where the race looks at the standings.
     stages: Vec<Seeds>,
     entries: Vec<Entry>,
@@ -116,7 +117,8 @@ fn stages(seeds: &Seeds, races: bool) -> Vec<Seeds> {
 impl Runner {
     /// The journal holds every edge, so memory does not grow with the number of simulations.
     pub fn sweep(&self, grid: Grid, journal: &Journal) -> Result<Sweep> {
-        let rules = Rules { races: grid.study.race, allows_failures: true, has_winner: true };
+        let rules =
+            Rules { reference: &grid.study.reference, races: grid.study.race, allows_failures: true, has_winner: true };
         self.sweep_candidates(grid.study, grid.candidates, &grid.study.seeds, rules, journal)
     }
 
@@ -132,8 +134,8 @@ impl Runner {
         }
     }
 
-    fn reference_edges(&self, study: &Study, seeds: &Seeds, journal: &Journal) -> Result<Vec<f64>> {
-        let reference = self.evaluate(std::slice::from_ref(&study.reference), seeds, Some(journal))?.remove(0);
+    fn reference_edges(&self, reference: &Source, seeds: &Seeds, journal: &Journal) -> Result<Vec<f64>> {
+        let reference = self.evaluate(std::slice::from_ref(reference), seeds, Some(journal))?.remove(0);
         match reference.conduct.disqualified {
             Some(cause) => Err(Error::Refused(format!(
                 "error: the reference has no score: {cause}\n  = help: mend it, or name another `reference` in the study"
@@ -184,7 +186,7 @@ impl Runner {
             varied: study.varied(),
             at_edge: best.map(|best| study.at_edge(&best.assignments)).unwrap_or_default(),
             strategy: study.strategy().path().to_owned(),
-            reference: study.reference.path().to_owned(),
+            reference: rules.reference.path().to_owned(),
             reference_mean_edge: reference.mean(),
             engine: self.settings.engine,
             seeds: seeds.to_string(),
@@ -216,7 +218,7 @@ impl Race<'_> {
         let label =
             if self.stages.len() > 1 { format!("racing {} candidates", racing.len()) } else { "sweeping".to_owned() };
         self.runner.progress().begin(&label, ((racing.len() + 1) * seeds.count()) as u64);
-        let reference = self.runner.reference_edges(self.study, seeds, self.journal)?;
+        let reference = self.runner.reference_edges(self.rules.reference, seeds, self.journal)?;
         for batch in racing.chunks(self.runner.batch_size(seeds.count())) {
             for (&index, evaluation) in batch.iter().zip(self.evaluate(batch, stage)?) {
                 let entry = &mut self.entries[index];

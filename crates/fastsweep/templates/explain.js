@@ -5,8 +5,8 @@ const bothArms = (trace) => data.arms.map((arm, index) => {
 
 chart(element("parts"), bothArms((arm) => ({
   type: "bar", x: ["retail", "arbitrage", "edge"], y: [arm.retail, arm.arbitrage, arm.retail + arm.arbitrage],
-  texttemplate: "%{y:.1f}", textposition: "outside", cliponaxis: false,
-})), { xaxis: axis(""), yaxis: axis("edge") });
+  texttemplate: "%{y:.1f}", textposition: "auto", textangle: 0,
+})), { xaxis: axis(""), yaxis: axis("edge", { hoverformat: ".2f" }) });
 
 chart(element("diffs"), [{ type: "histogram", x: data.diffs, marker: { color: colors.own } }],
   { xaxis: axis("difference in edge"), yaxis: axis("seeds"), bargap: 0.05 });
@@ -33,7 +33,7 @@ const sideColors = [colors.own, colors.third];
 /** The fee below which nearly all steps lie: a rare fee at the cap would squeeze the rest into a corner. */
 function usualTop(shares) {
   let below = 0;
-  return (shares.findIndex((share) => (below += share) > 0.995) + 5) * data.feeBin;
+  return (shares.findIndex((share) => (below += share) > 0.97) + 5) * data.feeBin;
 }
 chart(element("fees"), data.arms[0].fees.map((shares, side) => ({
   type: "bar", name: sides[side], x0: data.feeBin / 2, dx: data.feeBin, width: data.feeBin, y: shares, marker: { color: sideColors[side] }, opacity: 0.6,

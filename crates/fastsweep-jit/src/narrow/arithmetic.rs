@@ -1,16 +1,22 @@
 //! Each [`Op`] on numbers with ranges.
 
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::types::{F64, I64};
 use fastsweep_sol::ir::{Int, Op, Word};
+use fastsweep_sol::with_stack;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
 use super::Compiler;
 use super::limbs::{Bitwise, Limb, Limbs, ZERO};
-use super::numbers::{Meaning, Num};
+use super::numbers::{Meaning, Num, Origin};
 use super::range::{LIMB_BITS, Range, WORD_LIMBS, Width};
 
 /// Higher powers are rare, and take the slow path.
 const MOST_UNROLLED_EXPONENT: u32 = 16;
+
+/// So short a number's root cannot be rounded up to the next whole one.
+const ROOT_IN_DOUBLES: Width = Width { bits: 51, signed: false };
 
 /// Whether an operation reads its operand at `position` as signed, as unsigned, or just as bits.
 pub(super) fn reads_signed(op: Op, position: usize) -> Option<bool> {
@@ -142,7 +148,12 @@ impl Compiler<'_> {
     }
 
     fn multiply(&mut self, a: Num, b: Num, check: Option<Int>, expected: Option<Width>) -> Num {
-        self.checked(check, expected, self.product_range(a, b), |this, count| this.mul_limbs(a, b, count))
+        let range = self.product_range(a, b);
+        let product = self.checked(check, expected, range.clone(), |this, count| this.mul_limbs(a, b, count));
+        if range.is_signed() && range.limbs() > 1 && range.single().is_none() && *self.range(product) == range {
+            self.numbers.set_origin(product, Origin::Product(a, b));
+        }
+        product
     }
 
     fn power(&mut self, base: Num, exponent: Num, check: Option<Int>) -> Option<Num> {
@@ -223,6 +234,15 @@ impl Compiler<'_> {
     fn square_root(&mut self, num: Num) -> Option<Num> {
         let Range { lo, hi } = self.range(num);
         let range = Range::new(lo.sqrt(), hi.sqrt());
+        if self.range(num).fits(ROOT_IN_DOUBLES) {
+            let square = self.limb(num);
+            let root = self.emit.binary(square, ZERO, |at, square, _| {
+                let double = at.ins().fcvt_from_sint(F64, square);
+                let root = at.ins().sqrt(double);
+                at.ins().fcvt_to_sint_sat(I64, root)
+            });
+            return Some(self.numbers.add(&[root], range));
+        }
         (self.range(num).limbs() <= 2).then(|| {
             self.exact(range, |this, _| {
                 let limbs = this.limbs(num, 2);
@@ -232,7 +252,6 @@ impl Compiler<'_> {
     }
 
     fn bit_length(&mut self, num: Num) -> Num {
-        use cranelift_codegen::ir::InstBuilder;
         let range = Range::new(self.range(num).lo.bits(), self.range(num).hi.bits());
         self.exact(range, |this, _| {
             let limbs = this.limbs(num, this.range(num).limbs());
@@ -252,6 +271,20 @@ impl Compiler<'_> {
         let range = self.range(num).clone();
         if !range.is_signed() {
             return (num, ZERO);
+        }
+        match self.numbers.origin(num) {
+            Some(Origin::Signed(magnitude, sign)) if self.numbers.refine(magnitude, &range.magnitude()) => {
+                return (magnitude, sign);
+            }
+            // If no guard has needed the signed product, it is swept away.
+            Some(Origin::Product(a, b)) if range == self.product_range(a, b) => {
+                let [(a, of_a), (b, of_b)] = [a, b].map(|factor| with_stack(|| self.magnitude(factor)));
+                return (
+                    self.exact(range.magnitude(), |this, count| this.mul_limbs(a, b, count)),
+                    self.emit.xor(of_a, of_b),
+                );
+            }
+            _ => {}
         }
         let sign =
             if range.hi.is_positive() { self.limbs(num, WORD_LIMBS + 1)[WORD_LIMBS] } else { super::limbs::ONES };

@@ -7,7 +7,7 @@ use super::merge::Arrival;
 use super::meter::UNBOUNDED;
 use super::numbers::Num;
 use super::range::Width;
-use super::weight::reverts;
+use super::weight::{class_bit, reverts};
 use super::{Compiler, Dead};
 use crate::gas::Usage;
 
@@ -209,10 +209,9 @@ impl<'a> Compiler<'a> {
         let known = Usage { touched, written, ..Usage::default() };
         (self.path.meter.limbs, self.path.meter.known) = ([meter[0], meter[1], meter[2]], known);
         self.path.meter.most.compute = UNBOUNDED;
-        if !self.weigh(body, self.frame.context).is_pure {
-            self.path.slots.fill(None);
-            self.path.cells.clear();
-        }
+        let weight = self.weigh(body, self.frame.context);
+        self.path.slots.iter_mut().filter(|_| weight.stores_slots).for_each(|slot| *slot = None);
+        self.path.cells.retain(|&(class, _), _| weight.stored_classes & class_bit(class) == 0);
 
         self.loop_depth += 1;
         let end = self.body(body);

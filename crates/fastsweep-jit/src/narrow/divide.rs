@@ -8,7 +8,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::Compiler;
 use super::limbs::{Limb, Limbs, ONES, ZERO};
-use super::numbers::Num;
+use super::numbers::{Num, Origin};
 use super::range::{LIMB_BITS, Range, Width};
 
 /// `(m, k)` such that `x * m >> k` equals `x * numerator / denominator` for every `x` up to `most`.
@@ -54,6 +54,9 @@ impl Compiler<'_> {
         divisor: Num,
         expected: Option<Width>,
     ) -> Option<Num> {
+        if let Some(quotient) = self.divide_signed_limb(dividend, factor, divisor) {
+            return Some(quotient);
+        }
         let signs = self.range(dividend).mul(&Range::exactly(factor.signum())).mul(self.range(divisor));
         let (dividend, dividend_sign) = self.magnitude(dividend);
         let (divisor, divisor_sign) = self.magnitude(divisor);
@@ -86,7 +89,33 @@ impl Compiler<'_> {
         let most = &self.range(magnitude).hi;
         let range =
             Range::new(signs.lo.signum().min(BigInt::zero()) * most, signs.hi.signum().max(BigInt::zero()) * most);
-        self.with_sign(magnitude, sign, range)
+        let num = self.with_sign(magnitude, sign, range);
+        if num != magnitude {
+            self.numbers.set_origin(num, Origin::Signed(magnitude, sign));
+        }
+        num
+    }
+
+    /// A signed limb over a constant, as one signed multiplication.
+    fn divide_signed_limb(&mut self, dividend: Num, factor: &BigInt, divisor: Num) -> Option<Num> {
+        let (range, divisor) = (self.range(dividend).clone(), self.numbers.known(divisor)?.clone());
+        let has_both_signs = range.is_signed() && range.hi.is_positive() && range.limbs() == 1;
+        if !has_both_signs || self.numbers.origin(dividend).is_some() || !factor.is_positive() || factor * 2 >= divisor
+        {
+            return None;
+        }
+        // The multiplier is a little high, so a negative product always falls below the whole number above it.
+        let shift = (LIMB_BITS - 2 + (divisor.bits() - factor.bits()) as u32).max(LIMB_BITS);
+        let multiplier = (factor << shift) / &divisor + 1_u8;
+        let error = &multiplier * &divisor - (factor << shift);
+        let is_exact = range.magnitude().hi * error < factor.gcd(&divisor) << shift && shift < 2 * LIMB_BITS;
+        let multiplier = Limb::Known(multiplier.to_i64().filter(|_| is_exact)? as u64);
+        Some(self.exact(Range::new(range.lo * factor / &divisor, range.hi * factor / &divisor), |this, _| {
+            let (limb, emit) = (this.limb(dividend), &mut this.emit);
+            let [_, high] = emit.mul_wide(limb, multiplier, true);
+            let (floor, minus_one_if_negative) = (emit.shr(high, shift - LIMB_BITS, true), emit.sign(limb));
+            [emit.sub(floor, minus_one_if_negative)][..].into()
+        }))
     }
 
     fn divide_by_constant(

@@ -3,7 +3,7 @@
 //! A cell holds only the limbs that its class was seen to need. Allocations outside loops get fixed addresses, so
 //! that a struct's fields are usually known without loading them.
 
-use fastsweep_sol::ir::{CELL, Class};
+use fastsweep_sol::ir::{CELL, Class, Contents};
 use num_traits::ToPrimitive;
 
 use super::code::State;
@@ -23,8 +23,21 @@ impl Compiler<'_> {
         (self.state, std::mem::offset_of!(State, heap_top) as i32)
     }
 
-    pub(super) fn allocate(&mut self, bytes: Num, zeroed: bool) -> Num {
+    pub(super) fn allocate(&mut self, bytes: Num, contents: &Contents) -> Num {
         self.charge_memory(bytes);
+        let Contents::Cells(class, values) = contents else { return self.reserve(bytes, *contents == Contents::Zeros) };
+        if self.tables.is_constant(*class) {
+            return self.new_table(values);
+        }
+        let pointer = self.reserve(bytes, values.is_empty());
+        for (index, &value) in values.iter().enumerate() {
+            let (index, value) = (self.numbers.constant(index), self.numbers.word(value));
+            self.store(*class, pointer, index, value);
+        }
+        pointer
+    }
+
+    fn reserve(&mut self, bytes: Num, zeroed: bool) -> Num {
         let known = self.numbers.known(bytes).and_then(ToPrimitive::to_u64);
         let fixed = known.filter(|&bytes| self.loop_depth == 0 && bytes <= HEAP_BYTES - self.fixed_heap);
         let pointer = if let Some(bytes) = fixed {
@@ -75,6 +88,13 @@ impl Compiler<'_> {
     }
 
     pub(super) fn load(&mut self, class: Class, base: Num, index: Num) -> Num {
+        if self.tables.is_constant(class) {
+            return self.load_from_table(class, base, index);
+        }
+        self.load_cell(class, base, index)
+    }
+
+    pub(super) fn load_cell(&mut self, class: Class, base: Num, index: Num) -> Num {
         let (address, known) = self.cell(base, index);
         let num = known.and_then(|known| self.path.cells.get(&(class, known)).copied());
         let num = num.unwrap_or_else(|| {

@@ -3,12 +3,11 @@
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Inst, InstBuilder, Signature, StackSlotData, StackSlotKind};
 use fastsweep_sol::ir::{BytesOp, CELL, Int, Op, Word};
-use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::limbs::{Address, Limb, Limbs};
 use super::numbers::Num;
-use super::range::{Range, WORD_LIMBS, Width, to_integer, to_limbs, to_word};
+use super::range::{Range, WORD_LIMBS, Width, to_word};
 use super::{Compiler, runtime};
 
 pub(super) const MAX_TABLE_ROWS: u64 = 128;
@@ -104,18 +103,9 @@ impl Compiler<'_> {
 
         let first = self.numbers.constant(keys.lo);
         let index = self.sub_limbs(key, first, 1)[0];
-        let index = self.emit.and(index, Limb::Known(count.next_power_of_two() - 1));
         let columns = (0..rows[0].len()).map(|column| {
-            let values: Vec<BigInt> = rows.iter().map(|row| to_integer(row[column])).collect();
-            self.exact(Range::around(values.iter().cloned()), |this, limbs| {
-                let mut table: Vec<u64> = values.iter().flat_map(|value| to_limbs(value, limbs)).collect();
-                table.resize(count.next_power_of_two() as usize * limbs, 0);
-                let (start, offset) =
-                    (this.keep::<[u64]>(table.into()), this.emit.mul(index, Limb::Known(8 * limbs as u64)));
-                let address = this.emit.add(start, offset);
-                let address = this.emit.value(address);
-                this.emit.load((address, 0), limbs)
-            })
+            let column = self.new_column(&rows.iter().map(|row| row[column]).collect::<Vec<_>>());
+            self.read_column(&column, index)
         });
         Some(columns.collect())
     }

@@ -23,6 +23,7 @@ mod shift;
 mod slots;
 mod statement;
 mod sweep;
+mod tables;
 mod weight;
 
 use std::any::Any;
@@ -30,7 +31,7 @@ use std::sync::Arc;
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, Function, Inst, InstBuilder, Signature, StackSlot, UserFuncName, Value};
-use fastsweep_sol::ir::{Program, SLOTS, Word};
+use fastsweep_sol::ir::{Class, Program, SLOTS, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gas::Usage;
@@ -86,6 +87,7 @@ struct Compiler<'a> {
     likelihood: f64,
 
     stored_slots: u32,
+    tables: tables::Tables,
     fixed_heap: u64,
     uses_heap_top: bool,
     /// A bound on what the meter can gain between two checks.
@@ -98,6 +100,24 @@ struct Compiler<'a> {
 
 /// `None` if the strategy is too large, or this machine cannot run compiled code.
 pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile, options: Options) -> Option<Code> {
+    let mut escaped = Vec::new();
+    loop {
+        let known = escaped.len();
+        let code = compile_without_tables_for(&mut escaped, program, immutables, profile, options);
+        if escaped.len() == known {
+            return code;
+        }
+    }
+}
+
+/// Adds to `escaped` and gives up, if it finds more such classes.
+fn compile_without_tables_for(
+    escaped: &mut Vec<Class>,
+    program: &Program,
+    immutables: &[Word],
+    profile: &Profile,
+    options: Options,
+) -> Option<Code> {
     let isa = code::ISA.as_ref()?;
     let mut signature = Signature::new(isa.default_call_conv());
     signature.params.resize(3, AbiParam::new(I64));
@@ -131,6 +151,7 @@ pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile,
         loop_depth: 0,
         likelihood: 1.0,
         stored_slots: 0,
+        tables: tables::Tables::new(program, escaped),
         fixed_heap: 0,
         uses_heap_top: false,
         total_charges: Usage::default(),
@@ -140,7 +161,9 @@ pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile,
         kept: Vec::new(),
     };
     let loaded = compiler.load_slots();
-    let results = compiler.inline(root, &[]).ok().filter(|_| !compiler.is_too_large())?;
+    let results = compiler.inline(root, &[]).ok().filter(|_| !compiler.is_too_large());
+    escaped.extend(&compiler.tables.escaped);
+    let results = results.filter(|_| compiler.tables.escaped.is_empty())?;
     compiler.finish([results[0], results[1]], options.estimate_above);
     compiler.frame_body(entry, start, &loaded);
 

@@ -3,16 +3,28 @@
 //! A number stands for the word that it equals modulo 2^256, so a cast between `int256` and `uint256` is free. Its
 //! limbs are the low ones of its two's complement, and its range tells how many of them matter.
 
-use fastsweep_sol::ir::{Int, Word};
+use fastsweep_sol::ir::{Int, Op, Word};
 use num_bigint::BigInt;
 use num_traits::Zero;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Compiler;
 use super::limbs::{Limb, Limbs, ONES, Test, ZERO};
 use super::range::{LIMB_BITS, Range, WORD_LIMBS, Width, to_integer, to_limbs, to_word};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Num(usize);
+
+type Operation = (Op, SmallVec<[Num; 3]>);
+
+/// How a number was made, where that gives its magnitude and its sign for less than its limbs do.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    /// From a magnitude, and a limb of all ones if it was negated.
+    Signed(Num, Limb),
+    Product(Num, Num),
+}
 
 /// What a `bool` says of other numbers.
 #[derive(Clone, Copy)]
@@ -33,6 +45,7 @@ struct Entry {
     meaning: Option<Meaning>,
     /// Whether it comes from a double, so that all but its leading 53 bits are zero.
     is_amount: bool,
+    origin: Option<Origin>,
 }
 
 /// Something that holds on one path only.
@@ -41,6 +54,8 @@ pub(super) enum Fact {
     Within(Num, Range),
     /// The first exceeds the second by at least this.
     Exceeds(Num, Num, u8),
+    /// Its result is at hand.
+    Done(Operation),
 }
 
 #[derive(Default)]
@@ -48,12 +63,21 @@ pub(super) struct Numbers {
     entries: Vec<Entry>,
     /// The facts of the current path, oldest first. A `Within` holds the range from before it, to go back to.
     trail: Vec<Fact>,
+    constants: FxHashMap<BigInt, Num>,
+    results: FxHashMap<Operation, Num>,
 }
 
 impl Numbers {
     pub fn add(&mut self, limbs: &[Limb], range: Range) -> Num {
         debug_assert!(range.single().is_some() || range.limbs() <= limbs.len());
-        self.entries.push(Entry { limbs: limbs.into(), range, test: None, meaning: None, is_amount: false });
+        self.entries.push(Entry {
+            limbs: limbs.into(),
+            range,
+            test: None,
+            meaning: None,
+            is_amount: false,
+            origin: None,
+        });
         Num(self.entries.len() - 1)
     }
 
@@ -68,7 +92,33 @@ impl Numbers {
     }
 
     pub fn constant(&mut self, value: impl Into<BigInt>) -> Num {
-        self.add(&[], Range::exactly(value))
+        let value = value.into();
+        self.constants.get(&value).copied().unwrap_or_else(|| {
+            let num = self.add(&[], Range::exactly(value.clone()));
+            *self.constants.entry(value).or_insert(num)
+        })
+    }
+
+    pub fn origin(&self, num: Num) -> Option<Origin> {
+        self.entries[num.0].origin
+    }
+
+    /// Only for a number that has just been made: the origin's limbs must be at hand wherever its own are.
+    pub fn set_origin(&mut self, num: Num, origin: Origin) {
+        self.entries[num.0].origin = Some(origin);
+    }
+
+    /// The result of the same operation earlier on this path.
+    pub fn earlier_result(&self, op: Op, args: &[Num]) -> Option<Num> {
+        self.results.get(&(op, args.into())).copied()
+    }
+
+    pub fn remember(&mut self, op: Op, args: SmallVec<[Num; 3]>, result: Num) -> Num {
+        if op != Op::Copy && self.known(result).is_none() {
+            self.results.insert((op, args.clone()), result);
+            self.trail.push(Fact::Done((op, args)));
+        }
+        result
     }
 
     pub fn word(&mut self, word: Word) -> Num {
@@ -106,7 +156,7 @@ impl Numbers {
 
     /// By how much `a` is known to exceed `b`, from comparisons on this path.
     pub fn lead(&self, a: Num, b: Num) -> Option<u8> {
-        const RECENT: usize = 64;
+        const RECENT: usize = 128;
         let leads = self.trail.iter().rev().take(RECENT).filter_map(|fact| match *fact {
             Fact::Exceeds(larger, smaller, by) if (larger, smaller) == (a, b) => Some(by),
             _ => None,
@@ -159,16 +209,19 @@ impl Numbers {
     /// What has been learnt since `mark`.
     pub fn facts_since(&self, mark: usize) -> Vec<Fact> {
         let current = |fact: &Fact| match *fact {
-            Fact::Within(num, _) => Fact::Within(num, self.range(num).clone()),
-            ref other => other.clone(),
+            Fact::Within(num, _) => Some(Fact::Within(num, self.range(num).clone())),
+            Fact::Exceeds(..) => Some(fact.clone()),
+            Fact::Done(_) => None,
         };
-        self.trail[mark..].iter().map(current).collect()
+        self.trail[mark..].iter().filter_map(current).collect()
     }
 
     pub fn forget_since(&mut self, mark: usize) {
         for fact in self.trail.drain(mark..).rev() {
-            if let Fact::Within(num, before) = fact {
-                self.entries[num.0].range = before;
+            match fact {
+                Fact::Within(num, before) => self.entries[num.0].range = before,
+                Fact::Done(operation) => _ = self.results.remove(&operation),
+                Fact::Exceeds(..) => {}
             }
         }
     }
@@ -178,6 +231,7 @@ impl Numbers {
             match fact {
                 Fact::Within(num, range) => _ = self.refine(*num, range),
                 Fact::Exceeds(..) => self.trail.push(fact.clone()),
+                Fact::Done(_) => {}
             }
         }
     }

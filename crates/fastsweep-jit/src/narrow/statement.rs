@@ -84,6 +84,9 @@ impl<'a> Compiler<'a> {
             return false;
         }
         let [a, b, divisor] = [factors[0], factors[1], args[1]].map(|operand| self.get_as(operand, Some(int.signed)));
+        if self.numbers.known(a).and(self.numbers.known(b)).is_some() {
+            return false;
+        }
         let (variable, factor) = if self.numbers.known(a).is_some() { (b, a) } else { (a, b) };
         let fits = |int| self.product_range(a, b).fits(Width::from(int));
         let applies = fits(*int)
@@ -108,7 +111,10 @@ impl<'a> Compiler<'a> {
             } if self.enabled != ONES => return Err(Dead),
             Stmt::Compute { dst, op, ref args, .. } => {
                 let args = self.operands(op, args);
-                self.compute(op, &args, self.expected(dst))
+                self.numbers.earlier_result(op, &args).unwrap_or_else(|| {
+                    let result = self.compute(op, &args, self.expected(dst));
+                    self.numbers.remember(op, args, result)
+                })
             }
             Stmt::Input { index, .. } => self.input(index)?,
             Stmt::LoadImmutable { index, .. } => self.numbers.word(self.immutables[index]),
@@ -116,9 +122,9 @@ impl<'a> Compiler<'a> {
                 let index = self.get(index);
                 self.load_slot(index, context.counts(probe))?
             }
-            Stmt::Alloc { bytes, zeroed, .. } => {
+            Stmt::Alloc { bytes, ref contents, .. } => {
                 let bytes = self.get(bytes);
-                self.allocate(bytes, zeroed)
+                self.allocate(bytes, contents)
             }
             Stmt::Load { class, base, index, .. } => {
                 let [base, index] = [base, index].map(|operand| self.get(operand));

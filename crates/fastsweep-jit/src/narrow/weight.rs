@@ -1,6 +1,6 @@
 //! Rough costs of code that is yet to be compiled, to choose between branches and selects, loops and unrolling.
 
-use fastsweep_sol::ir::{BytesOp, FunctionId, Op, Operand, Stmt};
+use fastsweep_sol::ir::{BytesOp, Class, FunctionId, Op, Operand, Stmt};
 use fastsweep_sol::with_stack;
 
 use super::Compiler;
@@ -14,16 +14,25 @@ pub(super) struct Weight {
     pub is_flat: bool,
     /// Whether its results depend on its function's arguments alone.
     pub is_pure: bool,
+    pub stores_slots: bool,
+    /// A [`class_bit`] for each class that it may store to.
+    pub stored_classes: u128,
+}
+
+pub(super) fn class_bit(class: Class) -> u128 {
+    1 << (class.0 % u128::BITS)
 }
 
 impl Weight {
-    const NOTHING: Self = Self { cost: 0, is_flat: true, is_pure: true };
+    const NOTHING: Self = Self { cost: 0, is_flat: true, is_pure: true, stores_slots: false, stored_classes: 0 };
 
     fn and(self, other: Self) -> Self {
         Self {
             cost: self.cost.saturating_add(other.cost),
             is_flat: self.is_flat && other.is_flat,
             is_pure: self.is_pure && other.is_pure,
+            stores_slots: self.stores_slots || other.stores_slots,
+            stored_classes: self.stored_classes | other.stored_classes,
         }
     }
 }
@@ -63,8 +72,9 @@ impl Compiler<'_> {
             Stmt::Compute { op, args, .. } => plain(cost_of(*op, args)),
             Stmt::Grow(_) => stateful(0),
             Stmt::LoadSlot { .. } | Stmt::Load { .. } => stateful(1),
-            Stmt::Input { .. } | Stmt::Store { .. } | Stmt::Bytes { op: BytesOp::DataByte, .. } => stateful(3),
-            Stmt::StoreSlot { .. } => stateful(6),
+            Stmt::Store { class, .. } => Weight { stored_classes: class_bit(*class), ..stateful(3) },
+            Stmt::Input { .. } | Stmt::Bytes { op: BytesOp::DataByte, .. } => stateful(3),
+            Stmt::StoreSlot { .. } => Weight { stores_slots: true, ..stateful(6) },
             Stmt::Alloc { .. } => jumping(stateful(2)),
             Stmt::Bytes { .. } | Stmt::StoreImmutable { .. } => jumping(stateful(30)),
             Stmt::Call { function, probe, .. } => match context.counts(*probe).callee {
@@ -79,7 +89,12 @@ impl Compiler<'_> {
                     // An arm that never ran, or that reverts, becomes a guard.
                     weight if taken == 0 || reverts(arm) => {
                         // A table of results would hide that the arm ran.
-                        all.and(Weight { is_pure: weight.is_pure && !self.finds_branches, ..Weight::NOTHING })
+                        all.and(Weight {
+                            is_pure: weight.is_pure && !self.finds_branches,
+                            cost: 0,
+                            is_flat: true,
+                            ..weight
+                        })
                     }
                     weight => all.and(weight),
                 })

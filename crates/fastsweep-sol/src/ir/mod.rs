@@ -164,11 +164,11 @@ pub enum Stmt {
         index: usize,
         value: Operand,
     },
-    /// `bytes` is a multiple of [`CELL`]. Without `zeroed`, each cell is stored to before it is loaded.
+    /// `bytes` is a multiple of [`CELL`].
     Alloc {
         dst: Var,
         bytes: Operand,
-        zeroed: bool,
+        contents: Contents,
     },
     /// The cell at `base + CELL * index`.
     Load {
@@ -220,6 +220,16 @@ pub enum Stmt {
         cause: String,
         span: Span,
     },
+}
+
+/// What new memory holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Contents {
+    /// Each cell is stored to before it is loaded.
+    Unset,
+    Zeros,
+    /// Cells of one class: these values, and then zeros. If nothing stores to the class, it is a constant table.
+    Cells(Class, Vec<Word>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

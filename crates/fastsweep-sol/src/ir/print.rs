@@ -42,9 +42,7 @@ fn print_body(f: &mut Formatter<'_>, body: &[Stmt], depth: usize) -> fmt::Result
             Stmt::StoreSlot { index, value, .. } => write!(f, "slots[{index}] = {value}"),
             Stmt::LoadImmutable { index, .. } => write!(f, "immutables[{index}]"),
             Stmt::StoreImmutable { index, value } => write!(f, "immutables[{index}] = {value}"),
-            Stmt::Alloc { bytes, zeroed, .. } => {
-                write!(f, "{} {bytes}", if *zeroed { "alloc.zeroed" } else { "alloc" })
-            }
+            Stmt::Alloc { bytes, contents, .. } => write!(f, "alloc {bytes} {contents:?}"),
             Stmt::Load { class, base, index, .. } => write!(f, "class{} {base}[{index}]", class.0),
             Stmt::Store { class, base, index, value } => write!(f, "class{} {base}[{index}] = {value}", class.0),
             Stmt::Bytes { op, args, .. } => write!(f, "bytes.{op:?} {}", list(args)),

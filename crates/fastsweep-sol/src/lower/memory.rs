@@ -9,7 +9,7 @@ use super::place::Place;
 use super::{Lowerer, gas};
 use crate::Span;
 use crate::diagnostic::Result;
-use crate::ir::{ARGUMENTS, BytesOp, CELL, Class, Op, Operand, SLOTS, Stmt};
+use crate::ir::{ARGUMENTS, BytesOp, CELL, Class, Contents, Op, Operand, SLOTS, Stmt};
 use crate::types::{Named, Type};
 
 /// solc reverts on an array of this many cells or more, before gas can run out.
@@ -32,9 +32,9 @@ impl Lowerer<'_> {
         self.emit(Stmt::Store { class, base, index, value });
     }
 
-    fn allocate(&mut self, bytes: Operand, zeroed: bool) -> Operand {
+    fn allocate(&mut self, bytes: Operand, contents: Contents) -> Operand {
         self.charge(gas::ALLOCATION);
-        self.emit_value(|dst| Stmt::Alloc { dst, bytes, zeroed })
+        self.emit_value(|dst| Stmt::Alloc { dst, bytes, contents })
     }
 
     pub(super) fn bytes_op(&mut self, op: BytesOp, args: &[Operand]) -> Operand {
@@ -60,7 +60,13 @@ impl Lowerer<'_> {
 
     /// A struct or a fixed array with these members.
     pub(super) fn aggregate(&mut self, ty: &Type, members: &[Operand]) -> Operand {
-        let pointer = self.allocate((CELL * members.len() as u64).into(), false);
+        let bytes = (CELL * members.len() as u64).into();
+        if let (Type::Array(..), Some(values)) = (ty, members.iter().map(|member| member.constant()).collect()) {
+            members.iter().for_each(|&member| self.charge(gas::MEMORY_ACCESS + gas::of_operand(member)));
+            let class = self.class(ty, 0);
+            return self.allocate(bytes, Contents::Cells(class, values));
+        }
+        let pointer = self.allocate(bytes, Contents::Unset);
         for (index, &member) in members.iter().enumerate() {
             let class = self.class(ty, if matches!(ty, Type::Struct(_)) { index } else { 0 });
             self.store(class, pointer, (index as u64).into(), member);
@@ -77,7 +83,8 @@ impl Lowerer<'_> {
                 Ok(this.aggregate(ty, &members))
             }
             Type::Array(_, Some(length)) => {
-                let pointer = this.allocate((CELL * length).into(), true);
+                let zeros = Contents::Cells(this.class(ty, 0), Vec::new());
+                let pointer = this.allocate((CELL * length).into(), zeros);
                 this.clear_elements(ty, pointer, (*length).into(), span)?;
                 Ok(pointer)
             }
@@ -110,7 +117,7 @@ impl Lowerer<'_> {
 
     fn dynamic(&mut self, length: Operand, content_bytes: Operand, span: Span) -> Operand {
         let bytes = self.offset(content_bytes, CELL, span);
-        let pointer = self.allocate(bytes, true);
+        let pointer = self.allocate(bytes, Contents::Zeros);
         let class = self.class(&Type::Bytes, 0);
         self.store(class, pointer, 0.into(), length);
         pointer
@@ -164,7 +171,7 @@ impl Lowerer<'_> {
 
     pub(super) fn slots_to_memory(&mut self, span: Span) -> Result<Operand> {
         let ty = Type::Slots.in_memory();
-        let pointer = self.allocate((CELL * SLOTS as u64).into(), false);
+        let pointer = self.allocate((CELL * SLOTS as u64).into(), Contents::Unset);
         self.count_to((SLOTS as u64).into(), span, |this, index| {
             let value = this.load_slot(index);
             let place = this.element(&ty, pointer, index, span);

@@ -80,7 +80,8 @@ pub struct Tuning {
     pub held_out: Option<Comparison>,
     /// The final, which also gives the winner. It was chosen on these seeds, so its score there flatters it.
     pub finalists_on_search_seeds: Sweep,
-    /// The winner, and then points that differ from it in one or two constants. They had no say in the choice.
+    /// The winner, and then points that differ from it in one or two constants, each against the winner.
+    /// They had no say in the choice.
     pub surroundings_on_search_seeds: Vec<Ranked>,
     pub history: Vec<Generation>,
 }
@@ -152,7 +153,12 @@ impl Runner {
         };
 
         points.push(space.start());
-        let rules = Rules { races: false, allows_failures: study.allow_failures, has_winner: true };
+        let rules = Rules {
+            reference: &study.reference,
+            races: false,
+            allows_failures: study.allow_failures,
+            has_winner: true,
+        };
         let seeds = arena.deal(final_seeds as usize)?;
         let finalists = self.sweep_candidates(study, candidates(&space, &points), &seeds, rules, journal)?;
         let simulations = arena.spent + finalists.simulations;
@@ -198,7 +204,8 @@ fn survey(arena: &mut Arena, winner: &Point, simulations: u64) -> Result<Vec<Ran
     let slices: Vec<_> = (0..winner.len()).map(|axis| along(winner, axis)).collect();
     let count = (winner.len() + SLICE_POINTS) * (SLICE_POINTS - 1);
     let seeds = arena.deal((simulations as usize / 20 / count).clamp(2, 256))?;
-    let rules = Rules { races: false, allows_failures: study.allow_failures, has_winner: false };
+    let reference = &study.tunables.apply(&space.candidate(winner)?);
+    let rules = Rules { reference, races: false, allows_failures: study.allow_failures, has_winner: false };
     let play = |points: &[Point]| {
         Ok(runner.sweep_candidates(study, candidates(space, points), &seeds, rules, journal)?.candidates)
     };

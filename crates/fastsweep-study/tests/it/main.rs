@@ -1,5 +1,6 @@
 //! Tests of the library, in one binary so that they share a solc and link once.
 
+mod book;
 mod engines;
 mod generated;
 mod generator;
