@@ -133,7 +133,8 @@ contract Strategy is AMMStrategyBase {
         int256 doubt = int256(sqrt(uint256(variance) * WAD));
         // Trades a step so far: the three pairs of tables are for 0.5, 1 and 1.5.
         int256 pace = int256(clamp((s.trades + 100) * WAD / (s.step + 100), 0.5e18, 1.5e18));
-        int256[3] memory shares = [pace < 1e18 ? 2e18 - 2 * pace : int256(0), 0, pace > 1e18 ? 2 * pace - 2e18 : int256(0)];
+        int256[3] memory shares =
+            [pace < 1e18 ? 2e18 - 2 * pace : int256(0), 0, pace > 1e18 ? 2 * pace - 2e18 : int256(0)];
         shares[1] = 1e18 - shares[0] - shares[2];
 
         int256 bid = gap + shares[0].mul(distance(calmBidDistances(), calmBidDoubts(), gap, doubt));

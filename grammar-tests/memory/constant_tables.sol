@@ -1,7 +1,7 @@
 // run: 0, 0 => 5
-// run: 2, 1 => 2**70+7
+// run: 2, 1 => 0x400000000000000007
 // run: 1, 2 => -2
-// run: 3, 0 => reverts: array index
+// run: 3, 0 => reverts: index out of range
 contract Strategy is Case {
     function knots() internal pure returns (int256[3] memory) { return [int256(5), -9, 2**70]; }
     function unset() internal pure returns (int256[3] memory) {}

@@ -14,6 +14,24 @@
 //! assert!(comparison.paired.mean_diff > 0.0);
 //! # Ok::<(), fastsweep_study::Error>(())
 //! ```
+//!
+//! A [`Study`] comes from a file, or from a strategy and some TOML. Searches keep their work in a [`Journal`], and
+//! resume from it.
+//!
+//! ```
+//! use fastsweep_study::{Journal, Runner, Settings, Study, TuneOptions, starter};
+//!
+//! let runner = Runner::new(Settings { toolchain: None, ..Settings::default() })?;
+//! let text = "seeds = '0..99'\n[params]\nFEE_BPS = { from = 20, to = 120, step = 20 }";
+//! let (study, journal) = (Study::for_strategy(&starter(), None, text)?, Journal::temporary()?);
+//!
+//! let sweep = runner.sweep(study.grid()?, &journal)?;
+//! assert_eq!(sweep.candidates[0].params.to_string(), "FEE_BPS = 80");
+//!
+//! let tuning = runner.tune(&study, &TuneOptions { budget: Some(1_000), ..TuneOptions::default() }, &journal)?;
+//! assert!(tuning.held_out.is_some_and(|gain| gain.paired.mean_diff > 0.0));
+//! # Ok::<(), fastsweep_study::Error>(())
+//! ```
 
 mod batch;
 mod cluster;

@@ -41,17 +41,19 @@ impl Summary {
     pub fn se(&self) -> Option<f64> {
         (self.count > 1).then(|| (self.squares.max(0.0) / (self.count - 1) as f64 / self.count as f64).sqrt())
     }
-
-    /// Whether the mean is more than `critical` standard errors below zero.
-    pub fn is_below_zero(&self, critical: f64) -> bool {
-        self.se().is_some_and(|se| self.mean() < -critical * se)
-    }
 }
 
 impl Extend<f64> for Summary {
     fn extend<I: IntoIterator<Item = f64>>(&mut self, values: I) {
         values.into_iter().for_each(|value| self.add(value));
     }
+}
+
+/// Whether `own` is behind `other`, seed by seed, by more than `critical` standard errors.
+pub(crate) fn is_beaten(own: &[f64], other: &[f64], critical: f64) -> bool {
+    let mut behind = Summary::default();
+    behind.add_differences(own, other);
+    behind.se().is_some_and(|se| behind.mean() < -critical * se)
 }
 
 /// How many standard errors a one-sided paired t-test on `seeds` seeds needs, if it is one of `tests`.

@@ -7,13 +7,15 @@ use serde::Serialize;
 use crate::evaluate::{Conduct, Evaluation};
 use crate::player::check_text;
 use crate::screen::Replays;
-use crate::stats::{Summary, critical_value};
+use crate::stats::{Summary, critical_value, is_beaten};
 use crate::{Engine, Error, Failures, Grid, Journal, Params, Result, Runner, Seeds, Study, Verification, digest};
 
 /// Winners that may fail the parity stage before a search gives up.
 const MOST_WINNERS_TRIED: usize = 5;
 /// A race first looks at this many seeds, and then at twice as many each time.
 const FIRST_LOOK: usize = 16;
+/// A race compares each candidate with so many of the best: a like one shows it to be worse far sooner than the best.
+const LEADERS: usize = 32;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranked {
@@ -158,7 +160,7 @@ impl Runner {
         let mut reference = Summary::default();
         for stage in 0..race.stages.len() {
             if stage > 0 {
-                race.mark_beaten(stage)?;
+                race.mark_beaten(stage, LEADERS)?;
             }
             reference.extend(race.play(stage)?);
         }
@@ -180,7 +182,7 @@ impl Runner {
                 Err(error) => return Err(error),
             }
         }
-        race.mark_beaten(race.stages.len())?;
+        race.mark_beaten(race.stages.len(), 1)?;
         let best = race.entries.first().filter(|best| best.conduct.disqualified.is_none());
         Ok(Sweep {
             varied: study.varied(),
@@ -242,32 +244,32 @@ impl Race<'_> {
         });
     }
 
-    /// Marks the candidates that the leader has clearly beaten on the first `played` stages.
+    /// Each candidate's edges on the first `played` stages.
+    fn edges(&self, batch: &[usize], played: usize) -> Result<Vec<Vec<f64>>> {
+        let mut edges = vec![Vec::new(); batch.len()];
+        for stage in 0..played {
+            edges.iter_mut().zip(self.evaluate(batch, stage)?).for_each(|(all, more)| all.extend(more.edges));
+        }
+        Ok(edges)
+    }
+
+    /// Marks the candidates that one of the first `leaders` has clearly beaten on the first `played` stages.
     ///
-    /// The leader is itself chosen from the data, and a race looks many times. So the error allowed is shared among
-    /// all the other candidates and all the looks.
-    fn mark_beaten(&mut self, played: usize) -> Result<()> {
+    /// The leaders are themselves chosen from the data, and a race looks many times. So the error allowed is shared
+    /// among all the other candidates and all the looks.
+    fn mark_beaten(&mut self, played: usize, leaders: usize) -> Result<()> {
         self.rank();
         let racing = self.racing();
-        let Some((&leader, others)) = racing.split_first() else { return Ok(()) };
-        let critical =
-            critical_value(self.entries[leader].edge.count() as usize, (self.entries.len() - 1) * self.stages.len());
-        self.runner.progress().begin("comparing", (racing.len() as u64) * self.entries[leader].edge.count());
-        let leading = (0..played)
-            .map(|stage| Ok(self.evaluate(&[leader], stage)?.remove(0).edges))
-            .collect::<Result<Vec<_>>>()?;
-        for batch in others.chunks(self.runner.batch_size(leading.iter().map(Vec::len).sum())) {
-            let mut behind = vec![Summary::default(); batch.len()];
-            for (stage, leading) in leading.iter().enumerate() {
-                behind
-                    .iter_mut()
-                    .zip(self.evaluate(batch, stage)?)
-                    .for_each(|(behind, own)| behind.add_differences(&own.edges, leading));
+        let Some((&best, others)) = racing.split_first() else { return Ok(()) };
+        let seeds = self.entries[best].edge.count() as usize;
+        let critical = critical_value(seeds, (self.entries.len() - 1) * self.stages.len());
+        let leaders = &racing[..leaders.min(racing.len())];
+        self.runner.progress().begin("comparing", ((leaders.len() + others.len()) * seeds) as u64);
+        let leading = self.edges(leaders, played)?;
+        for batch in others.chunks(self.runner.batch_size(seeds)) {
+            for (&index, edges) in batch.iter().zip(self.edges(batch, played)?) {
+                self.entries[index].is_beaten = leading.iter().any(|leader| is_beaten(&edges, leader, critical));
             }
-            batch
-                .iter()
-                .zip(behind)
-                .for_each(|(&index, behind)| self.entries[index].is_beaten = behind.is_below_zero(critical));
         }
         Ok(())
     }

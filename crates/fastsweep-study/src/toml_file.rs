@@ -23,6 +23,27 @@ pub(crate) struct TomlFile {
     folder: PathBuf,
 }
 
+/// What people usually have typed or pasted, where TOML has a syntax error at this byte.
+fn advice(text: &str, at: usize) -> Option<String> {
+    let (before, after) = text.split_at_checked(at)?;
+    let (start, rest) = (before.rsplit('\n').next()?, after.lines().next().unwrap_or_default());
+    let is_lookalike = |c: &char| !c.is_ascii() && !c.is_alphanumeric();
+    if let Some(lookalike) = start.chars().chain(rest.chars().take_while(|&c| c != '#')).find(is_lookalike) {
+        return Some(format!(
+            "this line has the character U+{:04X}: type plain spaces, quotes and dashes",
+            u32::from(lookalike)
+        ));
+    }
+    let advice = match () {
+        () if start.contains('\\') => "write a path with `/`",
+        () if start.contains('=') && !start.contains(['"', '\'']) => {
+            "expressions, ranges and paths go in quotes, as in \"20 * BPS\" or \"0..999\""
+        }
+        () => return None,
+    };
+    Some(advice.to_owned())
+}
+
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self { source: read_source(path, MAX_BYTES)?, folder: path.parent().unwrap_or(path).to_owned() })
@@ -36,15 +57,8 @@ impl TomlFile {
     pub fn parse(&self) -> Result<Node<'_>> {
         let table = DeTable::parse(self.source.text()).map_err(|error| {
             let at = error.span().unwrap_or_default();
-            let diagnostic = Diagnostic::of_file(error.message());
-            let line = self.source.text().get(..at.start).and_then(|before| before.lines().last()).unwrap_or_default();
-            match line.contains('=') && !line.contains(['"', '\'']) {
-                true => self.error(
-                    at,
-                    diagnostic.help("expressions, ranges and paths go in quotes, as in \"20 * BPS\" or \"0..999\""),
-                ),
-                false => self.error(at, diagnostic),
-            }
+            let help = advice(self.source.text(), at.start);
+            self.error(at, Diagnostic { help, ..Diagnostic::of_file(error.message()) })
         })?;
         Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }

@@ -1,6 +1,6 @@
 //! Times the `fastsweep` command, beside the official `amm-match` if that is on the PATH.
 //!
-//! `cargo bench` runs every part. `cargo bench -- ratios evm scaling` picks parts, and each further argument that is
+//! `cargo bench --bench speed` runs every part. `-- ratios evm scaling` picks parts, and each further argument that is
 //! a `.sol` or `.toml` file is timed as a run or a grid.
 
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ use fastsweep_study::Study;
 use wait4::Wait4;
 
 /// The official engine's start-up is taken out by timing two runs. It keeps 16 MB for each simulation.
-const OFFICIAL_RUNS: [u32; 2] = [1, 31];
+const OFFICIAL_RUNS: [u32; 2] = [1, 21];
 
 struct Cost {
     cpu: f64,
@@ -128,6 +128,10 @@ fn scaling() {
     println!("ten times the candidates:               {:.2}x the time", many.cpu / few.cpu);
     println!("a candidate on 32 seeds:                {:.1} simulations' time", many.cpu / 640.0 / simulation);
     let start = (0..20).map(|_| run("--seeds 16 --workers 1").cpu).sum::<f64>() / 20.0 - 16.0 * simulation;
+    for name in ["fixed_50", "ewma_filter"] {
+        let [run, explain] = ["run", "explain"].map(|command| fastsweep(command, &golden(name), "--workers 1").cpu);
+        println!("explain against run, {name:<18} {:.2}x the time", explain / run);
+    }
     println!("start-up and compiling:                 {:.1} ms, or {:.1} simulations", start * 1e3, start / simulation);
     println!(
         "100,000 seeds:                          {:.0} MB",
@@ -151,6 +155,7 @@ fn main() {
             official.run(&golden(strategy));
             official.grid(&repository(&format!("parity/studies/{grid}_grid.toml")));
         }
+        official.run(&repository("parity/spline_filter.sol"));
     }
     if wants("evm") {
         for strategy in ["widen_decay", "ewma_filter"].map(golden) {

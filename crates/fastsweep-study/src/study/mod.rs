@@ -180,7 +180,7 @@ impl Study {
         let at_edge = candidate.iter().filter_map(|Assignment { tunable, value }| {
             let params: Vec<_> = self.grids.iter().flatten().filter(|param| param.tunable == *tunable).collect();
             let (lows, highs): (Vec<_>, Vec<_>) = params.iter().filter_map(|param| param.edges()).unzip();
-            let value = value.integer()?;
+            let value = value.integer().filter(|_| !params.iter().any(|param| param.has_tie()))?;
             // Nothing lies below zero for most constants.
             let is_low = value <= lows.iter().min()? && params.iter().any(|param| !param.starts_at_zero());
             (is_low || value >= highs.iter().max()?).then(|| self.name_of(params[0]))

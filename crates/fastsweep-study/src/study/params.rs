@@ -72,6 +72,10 @@ impl Param {
         }
     }
 
+    pub fn has_tie(&self) -> bool {
+        matches!(&self.values, Values::Listed(entries) if entries.iter().any(|entry| matches!(entry, Entry::Tied(..))))
+    }
+
     pub fn starts_at_zero(&self) -> bool {
         self.ends().is_some_and(|(low, _)| low.is_zero())
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::space::{Point, Space};
 use crate::evaluate::Evaluation;
 use crate::gate::GasGate;
-use crate::stats::{Summary, critical_value};
+use crate::stats::{critical_value, is_beaten};
 use crate::{Error, Journal, Result, Runner, Seeds, Study, digest};
 
 /// The budget of a search that only time ends.
@@ -178,11 +178,11 @@ impl Arena<'_> {
             let Some(&last_placed) = racing.get(heat.places - 1) else { break };
             // With one place, a mistake loses the best for good. With many, it costs one rank.
             let critical = critical_value(played, if heat.places == 1 { looks * racing.len() } else { looks });
-            racing.retain(|&point| {
-                let mut behind = Summary::default();
-                behind.add_differences(&edges[point], &edges[last_placed]);
-                !behind.is_below_zero(critical)
-            });
+            racing.retain(|&point| !is_beaten(&edges[point], &edges[last_placed], critical));
+            if heat.places == 1 {
+                // Where the simulations left cannot settle it, half of them go to the most promising.
+                racing.truncate((limit.saturating_sub(self.spent) as usize / (2 * played)).max(2));
+            }
             let more = played
                 .min(seeds.count() - played)
                 .min((limit.saturating_sub(self.spent) / racing.len() as u64) as usize);

@@ -96,6 +96,8 @@ fn a_bad_study_is_refused_at_its_line() {
         ("BASE = { from = 5, to = 1, step = 1 }", "reversed"),
         ("BASE = { from = 1, to = 5 }", "fastsweep tune"),
         ("BASE = { from = 0, to = \"WAD\", step = 1 }", "200,000"),
+        ("BASE =\u{a0}[1]", "U+00A0"),
+        ("BASE = [“BPS”]", "U+201C"),
         ("BASE = []", "no values"),
         ("BASE = 20 * BPS", "in quotes"),
         ("BASE = \"WIDEN\"\nWIDEN = \"BASE\"", "through itself"),
