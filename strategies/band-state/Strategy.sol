@@ -7,18 +7,18 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// Guesses what kind of trade it has seen, and quotes that state's pair of fees on top of what is left of the last.
 contract Strategy is AMMStrategyBase {
     /// A step's first trade counts as the arbitrageur's if its Y is below this share of the reserve.
-    uint256 constant LARGEST_ARBITRAGE = 0.002e18;
+    uint256 constant LARGEST_ARBITRAGE = 0.0024714e18;
     /// The pool bought X from the arbitrageur, or sold X to it.
-    uint256 constant ARB_BUY_BID = 0.007e18;
-    uint256 constant ARB_BUY_ASK = 0.006e18;
-    uint256 constant ARB_SELL_BID = 0.006e18;
-    uint256 constant ARB_SELL_ASK = 0.007e18;
+    uint256 constant ARB_BUY_BID = 0.006723e18;
+    uint256 constant ARB_BUY_ASK = 0.004469e18;
+    uint256 constant ARB_SELL_BID = 0.00447e18;
+    uint256 constant ARB_SELL_ASK = 0.006675e18;
     /// After a retail trade: on the side that it hit, and on the other.
-    uint256 constant RETAIL_SAME = 0.003e18;
-    uint256 constant RETAIL_OTHER = 0.012e18;
+    uint256 constant RETAIL_SAME = 0.004899e18;
+    uint256 constant RETAIL_OTHER = 0.011652e18;
     /// Both fees decay to this, keeping such a share of their distance in each step.
-    uint256 constant EQUAL_FEE = 0.006e18;
-    uint256 constant KEEP = 0.7e18;
+    uint256 constant EQUAL_FEE = 0.006657e18;
+    uint256 constant KEEP = 0.9177e18;
     uint256 constant MOST_STEPS = 16;
 
     uint256 constant BID = 0;

@@ -9,11 +9,11 @@ contract Strategy is AMMStrategyBase {
     uint256 constant LOWEST_FEE = 0.003e18;
     uint256 constant FEE_STRIDE = 0.0025e18;
     /// Steps between choices.
-    uint256 constant EPOCH = 100;
+    uint256 constant EPOCH = 445;
     /// In Y a step, for a level that has had one step. It shrinks with the root of the steps.
-    int256 constant BONUS = 0.3e18;
+    int256 constant BONUS = 0.0078e18;
     /// Edge is measured against an average of the spot, which moves this far in each step that has a trade.
-    uint256 constant GAIN = 0.15e18;
+    uint256 constant GAIN = 0.10264e18;
 
     uint256 constant LEVELS = 4;
     uint256 constant LEVEL = 0;

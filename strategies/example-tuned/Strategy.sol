@@ -4,18 +4,18 @@ pragma solidity ^0.8.24;
 import {AMMStrategyBase} from "./AMMStrategyBase.sol";
 import {TradeInfo} from "./IAMMStrategy.sol";
 
-/// Widens the side that a large trade has hit, then lets it decay to its base fee step by step.
+/// After a large trade, widens the side on which the arbitrageur would undo it, then lets it decay step by step.
 contract Strategy is AMMStrategyBase {
-    uint256 constant BID_BASE = 60 * BPS;
-    uint256 constant ASK_BASE = 60 * BPS;
+    uint256 constant BID_BASE = 0.003427e18;
+    uint256 constant ASK_BASE = 0.002759e18;
     /// A trade is large if its Y is above this share of the reserve.
-    uint256 constant BID_THRESHOLD = 0.005e18;
-    uint256 constant ASK_THRESHOLD = 0.005e18;
-    uint256 constant BID_WIDEN = 40 * BPS;
-    uint256 constant ASK_WIDEN = 40 * BPS;
+    uint256 constant BID_THRESHOLD = 0.0060986e18;
+    uint256 constant ASK_THRESHOLD = 0.0058188e18;
+    uint256 constant BID_WIDEN = 0.017854e18;
+    uint256 constant ASK_WIDEN = 0.016123e18;
     /// What the widening loses in each step.
-    uint256 constant BID_DECAY = 5 * BPS;
-    uint256 constant ASK_DECAY = 5 * BPS;
+    uint256 constant BID_DECAY = 0.00072487e18;
+    uint256 constant ASK_DECAY = 0.00065725e18;
 
     uint256 constant BID_EXTRA = 0;
     uint256 constant ASK_EXTRA = 1;
@@ -31,9 +31,9 @@ contract Strategy is AMMStrategyBase {
         uint256 askExtra = decayed(slots[ASK_EXTRA], steps * ASK_DECAY);
 
         if (trade.isBuy) {
-            if (trade.amountY > wmul(trade.reserveY, BID_THRESHOLD)) bidExtra += BID_WIDEN;
-        } else {
             if (trade.amountY > wmul(trade.reserveY, ASK_THRESHOLD)) askExtra += ASK_WIDEN;
+        } else {
+            if (trade.amountY > wmul(trade.reserveY, BID_THRESHOLD)) bidExtra += BID_WIDEN;
         }
 
         slots[BID_EXTRA] = bidExtra;

@@ -7,13 +7,13 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// Reads the fair price from the first trade of a step, and centres both quotes on it.
 contract Strategy is AMMStrategyBase {
     /// How far the estimate moves to the price that a step's first trade suggests, and that a later one does.
-    uint256 constant FIRST_GAIN = 0.6e18;
-    uint256 constant LATER_GAIN = 0.02e18;
+    uint256 constant FIRST_GAIN = 0.2134e18;
+    uint256 constant LATER_GAIN = 0.13078e18;
     /// A suggested price this far away counts half: so large a move is more likely a retail order's.
-    uint256 constant DOUBTFUL_MOVE = 0.004e18;
-    uint256 constant HALF_SPREAD = 0.0034e18;
+    uint256 constant DOUBTFUL_MOVE = 0.51199e18;
+    uint256 constant HALF_SPREAD = 0.0021115e18;
     /// For each step's worth of price moves that the estimate has not caught up with.
-    uint256 constant STALE_WIDENING = 0.00005e18;
+    uint256 constant STALE_WIDENING = 0.00000005e18;
 
     uint256 constant BID = 0;
     uint256 constant ASK = 1;

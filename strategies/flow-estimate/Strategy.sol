@@ -7,9 +7,9 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// Estimates how often retail orders come and how large they are, and sets one fee from the two.
 contract Strategy is AMMStrategyBase {
     /// The fee for the usual flow, and what twice the usual rate or size would add.
-    uint256 constant BASE = 0.0075e18;
-    int256 constant RATE_WEIGHT = 0.002e18;
-    int256 constant SIZE_WEIGHT = 0.002e18;
+    uint256 constant BASE = 0.0079375e18;
+    int256 constant RATE_WEIGHT = 0.003906e18;
+    int256 constant SIZE_WEIGHT = 0.007188e18;
 
     /// Only trades above this count. Smaller ones depend too much on the fee, and many are the arbitrageur's.
     uint256 constant LEAST_SIZE = 12e18;

@@ -7,13 +7,13 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// Keeps a lower and an upper bound on the fair price, and quotes from their middle and their width.
 contract Strategy is AMMStrategyBase {
     /// Each step moves both bounds out by this share.
-    uint256 constant DRIFT = 0.0008e18;
+    uint256 constant DRIFT = 0.0050382e18;
     /// If a first trade could be the arbitrageur's, both bounds move this share of the way to the price it suggests.
-    uint256 constant PULL = 0.6e18;
+    uint256 constant PULL = 0.3084e18;
     /// One that suggests a price outside the bounds pulls them to the nearer bound, with this share of the strength.
-    uint256 constant OUTSIDE_SHARE = 0.2e18;
-    uint256 constant HALF_SPREAD = 0.003e18;
-    uint256 constant WIDTH_WEIGHT = 0.1e18;
+    uint256 constant OUTSIDE_SHARE = 0.8639e18;
+    uint256 constant HALF_SPREAD = 0.0025697e18;
+    uint256 constant WIDTH_WEIGHT = 0.00938e18;
     uint256 constant MOST_STEPS = 20;
 
     uint256 constant BID = 0;

@@ -6,12 +6,12 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 
 /// Skews its fees by how far the reserves are from balance at a slow average of the spot.
 contract Strategy is AMMStrategyBase {
-    uint256 constant BASE = 0.004e18;
+    uint256 constant BASE = 0.0022617e18;
     /// The inferred price moves this far to the spot in each step that has a trade.
-    uint256 constant GAIN = 0.1e18;
+    uint256 constant GAIN = 0.047287e18;
     /// Times the imbalance: what is added to the fee that guards the cheap token, and taken from the other.
-    uint256 constant GUARD = 1.6e18;
-    uint256 constant LURE = 1.6e18;
+    uint256 constant GUARD = 1.4005e18;
+    uint256 constant LURE = 0.6351e18;
 
     uint256 constant STEP = 0;
     uint256 constant PRICE = 1;

@@ -8,33 +8,33 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// moving averages of the price and the flow, a fee that grows with each, and three ways to lean it.
 contract Strategy is AMMStrategyBase {
     /// How far the price estimate moves on a step's first trade, and on later ones. Larger moves are ignored.
-    uint256 constant FIRST_GAIN = 0.26e18;
-    uint256 constant LATER_GAIN = 0.05e18;
-    uint256 constant OUTLIER = 0.05e18;
+    uint256 constant FIRST_GAIN = 0.24417e18;
+    uint256 constant LATER_GAIN = 0.05142e18;
+    uint256 constant OUTLIER = 0.021647e18;
     /// What each average keeps when it takes a new value.
-    uint256 constant VOLATILITY_KEEP = 0.82e18;
-    uint256 constant RATE_KEEP = 0.99e18;
-    uint256 constant SIZE_KEEP = 0.82e18;
+    uint256 constant VOLATILITY_KEEP = 0.9734e18;
+    uint256 constant RATE_KEEP = 0.99598e18;
+    uint256 constant SIZE_KEEP = 0.81426e18;
     /// What the size and the flow keep in each step. Only trades above a share of the reserve add to them.
-    uint256 constant SIZE_FADE = 0.7e18;
-    uint256 constant FLOW_FADE = 0.8e18;
-    uint256 constant NOTABLE_SIZE = 0.002e18;
+    uint256 constant SIZE_FADE = 0.74416e18;
+    uint256 constant FLOW_FADE = 0.3761e18;
+    uint256 constant NOTABLE_SIZE = 0.000009e18;
     /// The middle fee. The gap is the distance from the spot to the price estimate.
-    uint256 constant FLOOR = 0.0003e18;
-    uint256 constant VOLATILITY_WEIGHT = 0.2e18;
-    uint256 constant RATE_WEIGHT = 0.0012e18;
-    uint256 constant SIZE_WEIGHT = 0.8e18;
-    uint256 constant GAP_WEIGHT = 0.025e18;
-    uint256 constant GAP_SQUARED_WEIGHT = 1.2e18;
+    uint256 constant FLOOR = 0.0005128e18;
+    uint256 constant VOLATILITY_WEIGHT = 0.0878e18;
+    uint256 constant RATE_WEIGHT = 0.0010472e18;
+    uint256 constant SIZE_WEIGHT = 1.2703e18;
+    uint256 constant GAP_WEIGHT = 0.03156e18;
+    uint256 constant GAP_SQUARED_WEIGHT = 1.3876e18;
     /// Times the gap: added on the side that would close it, and taken from the other.
-    uint256 constant GUARD = 0.69e18;
-    uint256 constant LURE = 0.77e18;
+    uint256 constant GUARD = 0.63597e18;
+    uint256 constant LURE = 0.7393e18;
     /// Times the recent net flow, and times the size of a trade that has narrowed the gap.
-    uint256 constant FLOW_WEIGHT = 0.004e18;
-    uint256 constant RETURN_WEIGHT = 0.25e18;
+    uint256 constant FLOW_WEIGHT = 0.07442e18;
+    uint256 constant RETURN_WEIGHT = 0.2779e18;
     /// Above the knee, fees grow with this slope.
-    uint256 constant KNEE = 0.05e18;
-    uint256 constant TAIL_SLOPE = 0.93e18;
+    uint256 constant KNEE = 0.055007e18;
+    uint256 constant TAIL_SLOPE = 0.99636e18;
     uint256 constant MOST_STEPS = 8;
 
     uint256 constant BID = 0;

@@ -7,15 +7,15 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// Chooses each side's distance from the fair price by the router's own formula, less the expected arbitrage loss.
 contract Strategy is AMMStrategyBase {
     /// The estimate of the fair price moves this far to the price that a step's first trade suggests.
-    uint256 constant GAIN = 0.28e18;
-    uint256 constant LARGEST_MOVE = 0.01e18;
+    uint256 constant GAIN = 0.19389e18;
+    uint256 constant LARGEST_MOVE = 0.16446e18;
     /// The rival's spot is taken to be this share of our displacement away from the fair price, within its band.
-    uint256 constant RIVAL_FOLLOWS = 0.3e18;
+    uint256 constant RIVAL_FOLLOWS = 0.361e18;
     /// Where the rival's quote is thought to be when it is not displaced. Not knowing its place is worth some bps.
-    int256 constant RIVAL_HALF_SPREAD = 36;
+    int256 constant RIVAL_HALF_SPREAD = 46;
     /// A quote closer to the estimate than this, in bps, risks arbitrage, at this weight in percent.
-    int256 constant SAFE_DISTANCE = 40;
-    int256 constant ARBITRAGE_WEIGHT = 30;
+    int256 constant SAFE_DISTANCE = 10;
+    int256 constant ARBITRAGE_WEIGHT = 95;
 
     int256 constant RIVAL_FEE = 30;
     int256 constant STRIDE = 6;

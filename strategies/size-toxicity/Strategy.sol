@@ -6,16 +6,16 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 
 /// Raises the fee against the way back after a trade: more than in proportion to its size, and more after a run.
 contract Strategy is AMMStrategyBase {
-    uint256 constant BASE = 0.004e18;
+    uint256 constant BASE = 0.0025516e18;
     /// Times the trade's share of the reserve, and times the square of that.
-    uint256 constant LINEAR = 1.2e18;
-    uint256 constant SQUARED = 10e18;
+    uint256 constant LINEAR = 1.1268e18;
+    uint256 constant SQUARED = 27.873e18;
     /// Each earlier trade in the same direction scales the response by this much more, up to a few.
-    int256 constant RUN_WEIGHT = 0.05e18;
+    int256 constant RUN_WEIGHT = -0.03784e18;
     uint256 constant LONGEST_RUN = 4;
     /// The share of the pressure that survives a step, and how much of it comes off the other fee.
-    uint256 constant KEEP = 0.85e18;
-    uint256 constant DISCOUNT = 0.8e18;
+    uint256 constant KEEP = 0.97445e18;
+    uint256 constant DISCOUNT = 0.7681e18;
     uint256 constant MOST_STEPS = 16;
 
     uint256 constant STEP = 0;

@@ -6,8 +6,8 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 
 /// A fixed fee for each side.
 contract Strategy is AMMStrategyBase {
-    uint256 constant BID_BPS = 50;
-    uint256 constant ASK_BPS = 50;
+    uint256 constant BID_BPS = 75;
+    uint256 constant ASK_BPS = 75;
 
     function afterInitialize(uint256, uint256) external pure override returns (uint256, uint256) {
         return (bpsToWad(BID_BPS), bpsToWad(ASK_BPS));

@@ -7,8 +7,8 @@ import {TradeInfo} from "./IAMMStrategy.sol";
 /// Estimates the run's volatility from the arbitrageur's trades, and sets one fee from it.
 contract Strategy is AMMStrategyBase {
     /// The fee at the usual volatility, and how many times the estimate's excess over that is added.
-    uint256 constant BASE = 0.0075e18;
-    int256 constant WEIGHT = 4e18;
+    uint256 constant BASE = 0.0079665e18;
+    int256 constant WEIGHT = -0.868e18;
 
     uint256 constant USUAL_VOLATILITY = 0.000945e18;
     /// The estimate starts as if it had seen so many steps at the usual volatility.
