@@ -35,7 +35,10 @@ fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: im
     let (program, profiles) = (fastsweep_sol::compile(&Source::new("test.sol", &text)).unwrap(), Profiles::default());
     let deploy = |warm_up| Strategy::deploy(program.clone(), &profiles, Options { warm_up, ..Options::default() });
     let slots = |case: &[Word; 2]| -> Slots { std::array::from_fn(|slot| case.get(slot).copied().unwrap_or_default()) };
-    let board = |case: &[Word; 2]| Board { amount_y: [f64::from(case[0]) / 1e18; _], ..Board::default() };
+    let board = |case: &[Word; 2]| {
+        let [amount_y, reserve_y] = case.map(|word| [f64::from(word) / 1e18; _]);
+        Board { amount_y, reserve_y, ..Board::default() }
+    };
     let learner = deploy(u64::MAX);
     for case in seen {
         Lane::new(&learner, &slots(case)).call(&mut board(case), 0);
@@ -60,6 +63,10 @@ fn around([a, b]: [Word; 2]) -> Vec<[Word; 2]> {
         ones.chain([word.wrapping_add(Word::ONE), word.wrapping_sub(Word::ONE), word >> 7, Word::ZERO, Word::ONE])
     };
     near(a).flat_map(|a| near(b).map(move |b| [a, b])).collect()
+}
+
+fn as_amount(word: Word) -> Word {
+    Word::from(wad(f64::from(word) / 1e18))
 }
 
 fn magnitude(word: Word) -> Word {
@@ -152,6 +159,20 @@ proptest! {
     #[test]
     fn amounts_cross_the_boundary_as_the_market_converts_them(a in word(1..=110)) {
         let cases: Vec<_> = around([a, a]).into_iter().step_by(20).collect();
-        check("t.amountY", &[[a, a]], &cases, |a, _| Some(Word::from(wad(f64::from(a) / 1e18))));
+        check("t.amountY", &[[a, a]], &cases, |a, _| Some(as_amount(a)));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn ratios_of_amounts(operands in [word(1..=100), word(1..=100)], factor in word(1..=66), is_wad: bool) {
+        let factor = if is_wad { Word::from(10_u64.pow(18)) } else { factor };
+        let (expression, cases) = (format!("t.amountY * {factor} / t.reserveY"), around(operands));
+        let smaller = (0..70).step_by(3).flat_map(|bits| [[operands[0] >> bits, operands[1]], [operands[0], operands[1] >> bits]]);
+        check(&expression, &[operands], &smaller.chain(cases).collect::<Vec<_>>(), |a, b| {
+            (as_amount(a) * factor).checked_div(as_amount(b))
+        });
     }
 }

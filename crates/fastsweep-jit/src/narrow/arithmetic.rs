@@ -150,7 +150,9 @@ impl Compiler<'_> {
     fn multiply(&mut self, a: Num, b: Num, check: Option<Int>, expected: Option<Width>) -> Num {
         let range = self.product_range(a, b);
         let product = self.checked(check, expected, range.clone(), |this, count| this.mul_limbs(a, b, count));
-        if range.is_signed() && range.limbs() > 1 && range.single().is_none() && *self.range(product) == range {
+        let is_of_amount = [a, b].iter().any(|&factor| self.numbers.amount(factor).is_some());
+        let is_long_and_signed = range.is_signed() && range.limbs() > 1;
+        if (is_of_amount || is_long_and_signed) && range.single().is_none() && *self.range(product) == range {
             self.numbers.set_origin(product, Origin::Product(a, b));
         }
         product

@@ -14,6 +14,7 @@ use super::code::State;
 use super::limbs::{Limb, Limb::Known, Limbs};
 use super::numbers::Num;
 use super::range::{Range, Width};
+use super::ratio::Amount;
 use super::{Compiler, Dead};
 
 /// Where the board keeps each field of `TradeInfo`.
@@ -70,6 +71,7 @@ impl Compiler<'_> {
             .filter(|least| (FRACTION_BITS..bits).contains(least));
         let wad = self.emit.cursor().ins().f64const(WAD);
         let scaled = self.emit.cursor().ins().fmul(double, wad);
+        let scaled = if least.is_some() { scaled } else { self.emit.cursor().ins().trunc(scaled) };
         let raw = Limb::Computed(self.emit.cursor().ins().bitcast(I64, MemFlagsData::new(), scaled));
 
         // A negative number or a NaN has a higher exponent field than any that is allowed.
@@ -88,7 +90,10 @@ impl Compiler<'_> {
             Width::unsigned(bits).range().hi,
         );
         let limbs = if bits < 64 { self.truncate(scaled) } else { self.shift_fraction(raw, exponent, least.is_some()) };
-        Ok(self.numbers.add_amount(&limbs, range))
+        let fraction = self.emit.shl(raw, u64::BITS - 1 - FRACTION_BITS);
+        let (digits, least_bits) =
+            (self.emit.or(fraction, Known(1 << 63)), self.profile.least_input_bits[index].into());
+        Ok(self.numbers.add_amount(&limbs, range, Amount { digits, exponent, least_bits }))
     }
 
     fn truncate(&mut self, double: Value) -> Limbs {

@@ -37,14 +37,17 @@ impl Compiler<'_> {
             return Some(self.numbers.add(&[quotient], range));
         }
         let has_high_limb = below.lo.bits() > LIMB_BITS.into();
-        let limbs = match () {
-            () if below.limbs() == 1 => self.divide_by_limb(&top, bottom[0], held),
-            () if self.numbers.is_amount(divisor) => self.divide_by_leading_bits(&top, &bottom, has_high_limb, held),
-            () if held == SHORT && below.fits(Width::unsigned(126)) => {
+        let limbs = match self.reduce_ratio(dividend, divisor, held == SHORT) {
+            Some((top, bottom)) => self.divide_by_limb(&top, bottom, held),
+            None if below.limbs() == 1 => self.divide_by_limb(&top, bottom[0], held),
+            None if self.numbers.amount(divisor).is_some() => {
+                self.divide_by_leading_bits(&top, &bottom, has_high_limb, held)
+            }
+            None if held == SHORT && below.fits(Width::unsigned(126)) => {
                 let estimate = self.divide_by_leading_bits(&top, &bottom, has_high_limb, held)[0];
                 self.correct(estimate, &top, &bottom)
             }
-            () => self.call_pure(runtime::divide_three_by_two as *const (), &[&top[..], &bottom].concat(), 2),
+            None => self.call_pure(runtime::divide_three_by_two as *const (), &[&top[..], &bottom].concat(), 2),
         };
         if range.fits(held) {
             return Some(self.numbers.add(&limbs, range));

@@ -18,6 +18,7 @@ mod merge;
 mod meter;
 mod numbers;
 mod range;
+mod ratio;
 mod runtime;
 mod shift;
 mod slots;

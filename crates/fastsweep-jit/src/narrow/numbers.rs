@@ -12,13 +12,14 @@ use smallvec::SmallVec;
 use super::Compiler;
 use super::limbs::{Limb, Limbs, ONES, Test, ZERO};
 use super::range::{LIMB_BITS, Range, WORD_LIMBS, Width, to_integer, to_limbs, to_word};
+use super::ratio::Amount;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Num(usize);
 
 type Operation = (Op, SmallVec<[Num; 3]>);
 
-/// How a number was made, where that gives its magnitude and its sign for less than its limbs do.
+/// How a number was made, where that is cheaper to work from than its limbs are.
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
     /// From a magnitude, and a limb of all ones if it was negated.
@@ -43,8 +44,8 @@ struct Entry {
     range: Range,
     test: Option<Test>,
     meaning: Option<Meaning>,
-    /// Whether it comes from a double, so that all but its leading 53 bits are zero.
-    is_amount: bool,
+    /// If it comes from a double, so that all but its leading 53 bits are zero.
+    amount: Option<Amount>,
     origin: Option<Origin>,
 }
 
@@ -70,25 +71,18 @@ pub(super) struct Numbers {
 impl Numbers {
     pub fn add(&mut self, limbs: &[Limb], range: Range) -> Num {
         debug_assert!(range.single().is_some() || range.limbs() <= limbs.len());
-        self.entries.push(Entry {
-            limbs: limbs.into(),
-            range,
-            test: None,
-            meaning: None,
-            is_amount: false,
-            origin: None,
-        });
+        self.entries.push(Entry { limbs: limbs.into(), range, test: None, meaning: None, amount: None, origin: None });
         Num(self.entries.len() - 1)
     }
 
-    pub fn add_amount(&mut self, limbs: &[Limb], range: Range) -> Num {
+    pub fn add_amount(&mut self, limbs: &[Limb], range: Range, amount: Amount) -> Num {
         let num = self.add(limbs, range);
-        self.entries[num.0].is_amount = true;
+        self.entries[num.0].amount = Some(amount);
         num
     }
 
-    pub fn is_amount(&self, num: Num) -> bool {
-        self.entries[num.0].is_amount
+    pub fn amount(&self, num: Num) -> Option<Amount> {
+        self.entries[num.0].amount
     }
 
     pub fn constant(&mut self, value: impl Into<BigInt>) -> Num {

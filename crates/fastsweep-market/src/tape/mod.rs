@@ -2,6 +2,7 @@
 
 mod exp;
 mod orders;
+mod small_exp;
 
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 use rand::{Rng, SeedableRng};
@@ -84,11 +85,12 @@ impl Tape {
 
     fn move_prices(&mut self, prices: &mut [f64]) {
         let (sigma, mut rng, mut price) = (self.volatility, self.price_rng.clone(), self.price);
-        let drift = 0.0 - 0.5 * sigma * sigma;
-        prices.fill_with(|| drift + sigma * rng.sample::<f64, _>(StandardNormal));
+        let (drift, [mut moves, mut factors]) = (0.0 - 0.5 * sigma * sigma, [[0.0; ROUNDS]; 2]);
+        moves[..prices.len()].fill_with(|| drift + sigma * rng.sample::<f64, _>(StandardNormal));
         // Prices use the system's `exp`, and sizes the libm crate's. They differ in the last bit.
-        for entry in prices {
-            price *= entry.exp();
+        dispatch!(self.level, simd => small_exp::system_exp(simd, &moves, prices.len(), &mut factors));
+        for (entry, factor) in prices.iter_mut().zip(factors) {
+            price *= factor;
             *entry = price;
         }
         (self.price_rng, self.price) = (rng, price);
