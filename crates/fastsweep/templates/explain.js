@@ -5,7 +5,7 @@ const bothArms = (trace) => data.arms.map((arm, index) => {
 
 chart(element("parts"), bothArms((arm) => ({
   type: "bar", x: ["retail", "arbitrage", "edge"], y: [arm.retail, arm.arbitrage, arm.retail + arm.arbitrage],
-  texttemplate: "%{y:.1f}", textposition: "auto", textangle: 0,
+  texttemplate: "%{y:.1f}", textposition: "auto", textangle: 0, insidetextfont: { color: colors.page },
 })), { xaxis: axis(""), yaxis: axis("edge", { hoverformat: ".2f" }) });
 
 chart(element("diffs"), [{ type: "histogram", x: data.diffs, marker: { color: colors.own } }],
@@ -36,9 +36,10 @@ function usualTop(shares) {
   return (shares.findIndex((share) => (below += share) > 0.97) + 5) * data.feeBin;
 }
 chart(element("fees"), data.arms[0].fees.map((shares, side) => ({
-  type: "bar", name: sides[side], x0: data.feeBin / 2, dx: data.feeBin, width: data.feeBin, y: shares, marker: { color: sideColors[side] }, opacity: 0.6,
+  name: sides[side], mode: "lines", x0: 0, dx: data.feeBin, y: [...shares, 0],
+  line: { color: sideColors[side], shape: "hv", dash: side ? "dot" : "solid" },
 })), {
-  barmode: "overlay", yaxis: axis("steps", { tickformat: ".1~%" }),
+  yaxis: axis("steps", { tickformat: ".1~%", rangemode: "tozero" }),
   xaxis: axis("fee in bps", { range: [0, Math.max(...data.arms[0].fees.map(usualTop))] }),
 });
 
@@ -67,13 +68,18 @@ function marks(isArbitrage, [from, to]) {
 }
 
 const slotChoice = element("slot");
-timeline.slots.forEach(([index]) => slotChoice.add(new Option(index)));
-slotChoice.parentElement.hidden = !timeline.slots.length;
+const slots = timeline.slots.map(([index, values]) => {
+  // Counters and flags would all be zero in WAD.
+  const inWad = values.some((value) => Math.abs(value) > 1e10);
+  return { name: `slot ${index}${inWad ? " in WAD" : ""}`, values: values.map((value) => value / (inWad ? 1e18 : 1)) };
+});
+slots.forEach(({ name }) => slotChoice.add(new Option(name)));
+slotChoice.parentElement.hidden = !slots.length;
 const panels = [["fair price", 1], ["bps from the fair price", 2.6], ["fee in bps", 1.3], ["edge so far", 1.2]];
-if (timeline.slots.length) panels.push(["slot, in WAD", 1]);
+if (slots.length) panels.push(["slot", 1]);
 
 function timelineTraces(range) {
-  const [slot, slotValues] = timeline.slots[slotChoice.selectedIndex] ?? [];
+  const slot = slots[slotChoice.selectedIndex];
   const unlisted = (trace) => ({ ...trace, showlegend: false });
   return [
     unlisted(line("fair price", timeline.price, "y", colors.ink)),
@@ -83,7 +89,7 @@ function timelineTraces(range) {
     ...timeline.fees.map((y, side) => unlisted(line(sides[side] + " fee", y, "y3", sideColors[side], { shape: "hv" }))),
     unlisted(line("edge", timeline.edge, "y4", colors.own)),
     line("reference's edge", referenceEdge, "y4", colors.other, { dash: "dot" }),
-    ...(slotValues ? [unlisted(line("slot " + slot, slotValues, "y5", colors.ink, { shape: "hv" }))] : []),
+    ...(slot ? [unlisted(line(slot.name, slot.values, "y5", colors.ink, { shape: "hv" }))] : []),
   ];
 }
 
@@ -100,14 +106,14 @@ function timelineAxes(traces, [from, to]) {
     const margin = (high - low) * 0.06 || Math.abs(high) * 0.1 || 1;
     const domain = [Math.max(0, top - height * unit), top];
     top = domain[0] - GAP;
-    return ["yaxis" + suffix, axis(title, { domain, fixedrange: true, range: [low - margin, high + margin], hoverformat: ".6~g" })];
+    return ["yaxis" + suffix, axis(title, { domain, fixedrange: true, range: [low - margin, high + margin], hoverformat: ".6~g", exponentformat: "e" })];
   }));
 }
 
 function worstStretch(length) {
   const lead = (step) => timeline.edge[step] - referenceEdge[step];
   const loss = (from) => lead(from) - lead(Math.min(from + length, steps - 1));
-  const from = timeline.edge.reduce((worst, _, step) => (loss(step) > loss(worst) ? step : worst), 0);
+  const from = timeline.edge.slice(0, -length).reduce((worst, _, step) => (loss(step) > loss(worst) ? step : worst), 0);
   return [from, Math.min(from + length, steps - 1)];
 }
 
@@ -115,7 +121,7 @@ const whole = [0, Math.max(1, steps - 1)];
 const first = timelineTraces(whole);
 chart(element("timeline"), first, {
   height: 820, hovermode: "x unified", hoversubplots: "axis", grid: { rows: panels.length, columns: 1 },
-  xaxis: axis("step", { range: [...whole], anchor: "y" + panels.length }), ...timelineAxes(first, whole),
+  xaxis: axis("step", { tickformat: "d", range: [...whole], anchor: "y" + panels.length }), ...timelineAxes(first, whole),
 }, (plot) => {
   const show = (range) => {
     const traces = timelineTraces(range);

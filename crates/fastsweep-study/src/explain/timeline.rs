@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use fastsweep_evm::EvmLane;
 use fastsweep_jit::{Answer, Lane, Slots};
-use fastsweep_market::{Board, Fees, Observer, RIVAL, Trade, Trader, WAD};
+use fastsweep_market::{Board, Fees, Observer, RIVAL, Trade, Trader};
 use fastsweep_sol::ir::{Entry, SLOTS, Word};
 use serde::Serialize;
 
@@ -55,7 +55,7 @@ pub struct Timeline {
     pub fees: [Vec<f32>; 2],
     /// So far.
     pub edge: Vec<f32>,
-    /// Each slot that is ever filled: its index, and its values as signed numbers in WAD.
+    /// Each slot that is ever filled: its index, and its values as signed numbers.
     pub slots: Vec<(usize, Vec<f64>)>,
     pub trades: Trades,
 }
@@ -71,7 +71,7 @@ struct Recorder<'a> {
 }
 
 fn as_number(word: Word) -> f64 {
-    let number = if word.bit(255) { -f64::from(word.wrapping_neg()) } else { f64::from(word) } / WAD;
+    let number = if word.bit(255) { -f64::from(word.wrapping_neg()) } else { f64::from(word) };
     // A chart needs no more digits, and the report is smaller without them.
     format!("{number:.6e}").parse().expect("a double reads back")
 }

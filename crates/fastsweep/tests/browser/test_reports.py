@@ -95,7 +95,7 @@ def test_the_timeline_has_every_step_and_answers_the_pointer(open_report):
     assert chart.evaluate("chart => chart.data[0].y.length") == 10_000
     page.click("#worst")
     first, last = chart.evaluate(X_RANGE)
-    assert 0 < last - first <= 200
+    assert last - first == 200
     chart.locator(".nsewdrag").nth(1).hover(force=True)
     assert "fair price" in chart.locator(".hoverlayer .legend").text_content()
 
