@@ -19,7 +19,8 @@ fn every_folder_is_what_it_says() {
         assert_eq!(runner.validate(&source).unwrap().failures.total(), 0, "{name}");
         assert!(runner.parity(&source, &Seeds::sample(1).unwrap(), &exact, None).unwrap().passed, "{name}");
         let studies = ["grid.toml", "tune.toml"].map(|file| folder.join(file)).into_iter().filter(|path| path.exists());
-        assert!(studies.map(|path| Study::load(&path, &[]).unwrap()).count() > 0, "{name}");
+        let studies: Vec<_> = studies.map(|path| Study::load(&path, &[]).unwrap()).collect();
+        assert!(!studies.is_empty(), "{name}");
 
         let result: Value = serde_json::from_slice(&std::fs::read(folder.join("result.json")).unwrap()).unwrap();
         let score = runner.run(&source, &Seeds::OFFICIAL, None, |_, _| Ok(())).unwrap().mean_edge;
