@@ -11,6 +11,7 @@ use revm_context_interface::context::{SStoreResult, SelfDestructResult, StateLoa
 use revm_context_interface::host::{Host, LoadError};
 use revm_context_interface::journaled_state::AccountInfoLoad;
 use revm_interpreter::bytecode::Bytecode;
+use revm_interpreter::gas::{COLD_SLOAD_COST, SSTORE_SET, WARM_SSTORE_RESET};
 use revm_interpreter::instructions::gas_table_spec;
 use revm_interpreter::interpreter::{EthInterpreter, ExtBytecode};
 use revm_interpreter::primitives::hardfork::SpecId;
@@ -46,6 +47,14 @@ pub struct Receipt {
     pub gas_needed: u64,
     /// After refunds, as the official engine would see it.
     pub gas_used: u64,
+    /// What it needed beyond the transaction, the first use of each slot and the slots' net changes.
+    pub gas_for_computing: u64,
+}
+
+impl Receipt {
+    fn spending_all(ending: Ending, gas: u64) -> Self {
+        Self { ending, gas_needed: gas, gas_used: gas, gas_for_computing: gas }
+    }
 }
 
 /// Deployed runtime code, with its immutables.
@@ -129,7 +138,7 @@ impl Machine {
     pub fn deploy(&mut self, artifact: &Artifact) -> Result<Contract, Receipt> {
         let (code, limit) = (&artifact.creation, Entry::Constructor.gas_limit());
         if code.len() > MAX_CREATION_BYTES {
-            return Err(Receipt { ending: Ending::Invalid, gas_needed: 0, gas_used: 0 });
+            return Err(Receipt::spending_all(Ending::Invalid, 0));
         }
         let upfront = CREATE_GAS + upfront_gas(code) + 2 * code.len().div_ceil(32) as u64;
         let creation = Bytecode::new_legacy(Bytes::copy_from_slice(code));
@@ -139,7 +148,7 @@ impl Machine {
             Ending::Returned(runtime) if receipt.gas_needed + DEPOSIT_GAS_PER_BYTE * runtime.len() as u64 <= limit => {
                 Ok(Contract(Bytecode::new_legacy(runtime.clone())))
             }
-            Ending::Returned(_) => Err(Receipt { ending: Ending::OutOfGas, gas_needed: limit, gas_used: limit }),
+            Ending::Returned(_) => Err(Receipt::spending_all(Ending::OutOfGas, limit)),
             _ => Err(receipt),
         }
     }
@@ -173,7 +182,7 @@ impl Machine {
         [upfront, limit]: [u64; 2],
     ) -> Receipt {
         let Some(available) = limit.checked_sub(upfront) else {
-            return Receipt { ending: Ending::Invalid, gas_needed: 0, gas_used: 0 };
+            return Receipt::spending_all(Ending::Invalid, 0);
         };
         (self.world.original, self.world.slots, self.world.warm) = (*slots, *slots, 0);
         let input = InputsImpl {
@@ -188,11 +197,7 @@ impl Machine {
         let action = self.interpreter.run_plain(&self.instructions, &self.gas_table, &mut *self.world);
 
         let Some(result) = action.into_result_return() else {
-            return Receipt {
-                ending: Ending::Halted(InstructionResult::NotActivated),
-                gas_needed: limit,
-                gas_used: limit,
-            };
+            return Receipt::spending_all(Ending::Halted(InstructionResult::NotActivated), limit);
         };
         let spent = limit - result.gas.remaining();
         use InstructionResult::*;
@@ -207,7 +212,8 @@ impl Machine {
             }
             cause => (Ending::Halted(cause), limit, 0),
         };
-        Receipt { ending, gas_needed, gas_used: gas_needed - refund }
+        let gas_for_computing = gas_needed.saturating_sub(upfront + self.world.storage_gas());
+        Receipt { ending, gas_needed, gas_used: gas_needed - refund, gas_for_computing }
     }
 }
 
@@ -225,6 +231,12 @@ struct World {
 }
 
 impl World {
+    fn storage_gas(&self) -> u64 {
+        let changed = self.original.iter().zip(&self.slots).filter(|(old, new)| old != new);
+        let changes: u64 = changed.map(|(old, _)| if old.is_zero() { SSTORE_SET } else { WARM_SSTORE_RESET }).sum();
+        COLD_SLOAD_COST * u64::from(self.warm.count_ones()) + changes
+    }
+
     /// A slot's index, and whether this is the transaction's first use of it.
     fn touch(&mut self, key: Word) -> Result<(usize, bool), LoadError> {
         let index = usize::try_from(key).ok().filter(|&index| index < SLOTS).ok_or(LoadError::DBError)?;

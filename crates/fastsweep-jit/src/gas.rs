@@ -21,6 +21,11 @@ pub(crate) const STORE_SLOT: u64 = 130 + CHANGE_SLOT;
 /// solc's scratch space, and the encoding of the results.
 const SPARE_CELLS: u64 = 16;
 
+/// There are 32 to each doubling, from 2^16 up to [`Usage::MAX_COMPUTE`]. A double's leading bits count them.
+pub const BANDS: usize = 256;
+const BAND_SHIFT: u32 = 47;
+const FIRST_BAND: u64 = 65_536_f64.to_bits() >> BAND_SHIFT;
+
 /// What a call has used so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
@@ -100,6 +105,20 @@ impl Estimate {
         self.storage.saturating_add(self.compute)
     }
 
+    /// Calls whose estimates for computing are within some 2% of each other share a band. They are mostly the same
+    /// path through the code.
+    #[inline]
+    pub fn band(self) -> usize {
+        let float = (self.compute as i64 as f64).to_bits() >> BAND_SHIFT;
+        (float.saturating_sub(FIRST_BAND) as usize).min(BANDS - 1)
+    }
+
+    /// The heaviest estimate that is neither above this one nor above `band`.
+    pub(crate) fn within(self, band: usize) -> Self {
+        let next = f64::from_bits((FIRST_BAND + band as u64 + 1) << BAND_SHIFT) as u64;
+        Self { compute: if band < self.band() { next - 1 } else { self.compute }, ..self }
+    }
+
     /// The gas if computing costs `ratio` times its estimate.
     pub fn scaled(self, ratio: f64) -> f64 {
         self.storage as f64 + ratio * self.compute as f64
@@ -114,33 +133,4 @@ pub(crate) fn lower_bound(inputs: &[Word], before: &Slots, after: &Slots) -> (u6
     let filled = changed().filter(|(old, _)| old.is_zero()).count();
     let storage = (COLD_SLOT + CHANGE_SLOT) * changed().count() as u64 + (FILL_SLOT - CHANGE_SLOT) * filled as u64;
     (TRANSACTION + calldata + storage, filled)
-}
-
-/// The estimates above [`SAFE_GAS`] that no other exceeds in both parts: whatever the real cost of computing is,
-/// the heaviest call is one of them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct HeavyCalls(Vec<Estimate>);
-
-impl HeavyCalls {
-    #[inline]
-    pub fn note(&mut self, estimate: Estimate) {
-        let covers = |a: &Estimate, b: &Estimate| a.storage >= b.storage && a.compute >= b.compute;
-        if estimate.upper_bound() > SAFE_GAS && !self.0.iter().any(|known| covers(known, &estimate)) {
-            self.0.retain(|known| !covers(&estimate, known));
-            self.0.push(estimate);
-        }
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        other.0.iter().for_each(|&estimate| self.note(estimate));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The gas of the heaviest call, if computing costs `ratio` times its estimate.
-    pub fn peak(&self, ratio: f64) -> f64 {
-        self.0.iter().map(|estimate| estimate.scaled(ratio)).fold(0.0, f64::max)
-    }
 }

@@ -9,6 +9,7 @@
 
 mod gas;
 mod general;
+mod heavy;
 mod lane;
 mod memory;
 mod narrow;
@@ -16,8 +17,9 @@ mod profile;
 mod strategy;
 
 pub use fastsweep_sol::ir::Slots;
-pub use gas::{Estimate, GAS_LIMIT, HeavyCalls, SAFE_GAS};
+pub use gas::{BANDS, Estimate, GAS_LIMIT, SAFE_GAS};
 pub use general::{Call, Stop, StopKind};
+pub use heavy::HeavyCalls;
 pub use lane::{Answer, Group, Incident, Lane, Tally};
 pub use profile::{Profile, Profiles};
 pub use strategy::{Opening, Options, Strategy, TierReport};

@@ -41,7 +41,7 @@ impl Runner {
         let evaluations = self.evaluate(&sources, seeds, None)?;
 
         let (gates, key) = (|| self.gates.lock().expect("no thread panics with the gates"), digest(strategy.text()));
-        let mut gate = gates().get(&key).copied().unwrap_or_default();
+        let mut gate = gates().get(&key).cloned().unwrap_or_default();
         let results = sources.iter().zip(evaluations).map(|(source, mut evaluation)| {
             let doubt = gate.screen(self, source, seeds, &mut evaluation.conduct)?;
             let doubt = doubt.map(|reason| format!("only an EVM can tell whether it runs out of gas: {reason}"));

@@ -4,11 +4,11 @@ use fastsweep_jit::SAFE_GAS;
 use fastsweep_sol::Source;
 
 use crate::evaluate::Conduct;
-use crate::screen::Replays;
+use crate::replays::Replays;
 use crate::{Error, Result, Runner, Seeds, Verification};
 
 /// What replays of earlier candidates have shown. Candidates differ only in their constants, so it carries over.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct GasGate {
     /// How many candidates were replayed.
     pub replayed: u64,
@@ -28,7 +28,7 @@ impl GasGate {
         seeds: &Seeds,
         conduct: &mut Conduct,
     ) -> Result<Option<String>> {
-        let estimate = conduct.heavy.peak(1.0);
+        let estimate = conduct.heavy.upper_bound() as f64;
         let is_cleared = self.heaviest.is_some_and(|(passed, real)| {
             self.replays.clears(&conduct.heavy) || estimate <= passed || real * estimate / passed <= SAFE_GAS as f64
         });
@@ -39,7 +39,8 @@ impl GasGate {
         match runner.vouch_for_winner(source, seeds, true) {
             Ok((Verification::Unverified { reason }, _)) => return Ok(Some(reason)),
             Ok((_, replays)) => {
-                (self.replays, self.heaviest) = (self.replays.and(replays), Some((estimate, replays.peak_gas as f64)));
+                self.replays.add(&replays);
+                self.heaviest = Some((estimate, replays.peak_gas as f64));
             }
             Err(refusal @ Error::Refused(_)) => conduct.disqualified = Some(refusal.brief()),
             Err(error) => return Err(error),

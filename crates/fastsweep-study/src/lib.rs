@@ -47,6 +47,7 @@ mod gate;
 mod journal;
 mod parity;
 mod player;
+mod replays;
 mod runner;
 mod score;
 mod screen;

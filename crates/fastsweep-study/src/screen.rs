@@ -3,52 +3,23 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use fastsweep_evm::{Ending, Machine};
-use fastsweep_jit::{Answer, Estimate, GAS_LIMIT, HeavyCalls, Lane, SAFE_GAS, Slots};
+use fastsweep_evm::{Ending, Machine, Receipt};
+use fastsweep_jit::{Answer, Estimate, HeavyCalls, Lane, SAFE_GAS, Slots};
 use fastsweep_sol::ir::{Entry, Word};
 use rayon::prelude::*;
 
 use crate::failure::{describe, describe_ending};
 use crate::parity::{agrees, engines_disagree};
 use crate::player::{Evm, Player, explain_on_evm};
+use crate::replays::Replays;
 use crate::{Result, Runner};
 
-/// A call that was not replayed may cost this much more, for its estimate, than the worst that was.
-const MARGIN: f64 = 1.1;
 /// The ratio is first learnt on the heaviest seeds, from their heaviest calls and from a spread of the others.
 const LEARNING_SEEDS: usize = 2;
 const HEAVIEST_CALLS: usize = 32;
 const SPREAD: usize = 100;
-/// Seeds replayed between two looks at the ratio. It is fixed, so that the result does not depend on the threads.
-const SEEDS_AT_ONCE: usize = 16;
-
-/// What replays have shown.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Replays {
-    pub calls: u64,
-    pub peak_gas: u64,
-    /// The highest ratio of a call's real gas for computing to its estimate.
-    ratio: f64,
-}
-
-impl Replays {
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            calls: self.calls + other.calls,
-            peak_gas: self.peak_gas.max(other.peak_gas),
-            ratio: self.ratio.max(other.ratio),
-        }
-    }
-
-    fn safe_ratio(&self) -> f64 {
-        if self.calls == 0 { 1.0 } else { self.ratio * MARGIN }
-    }
-
-    /// Whether these calls, of the same code or of code very like it, can be taken to fit the limit.
-    pub fn clears(&self, heavy: &HeavyCalls) -> bool {
-        heavy.peak(self.safe_ratio()) <= GAS_LIMIT as f64
-    }
-}
+/// Seeds replayed between two looks at the ratios. It does not follow the threads, so that the result does not either.
+const MOST_SEEDS_AT_ONCE: usize = 16;
 
 /// A native call, with all that is needed to make it again.
 struct Recorded {
@@ -75,29 +46,36 @@ impl Runner {
         mut seeds: Vec<(u64, HeavyCalls)>,
     ) -> Result<Replays> {
         let screen = Screen { runner: self, player, evm };
-        let heaviest_first = |seeds: &mut Vec<(u64, HeavyCalls)>, ratio| {
-            seeds.sort_by(|a, b| b.1.peak(ratio).total_cmp(&a.1.peak(ratio)))
-        };
         let over = |seeds: &[(u64, HeavyCalls)], replay: &(dyn Fn(u64) -> Result<Replays> + Sync)| {
             let results: Vec<_> = self.pool.install(|| seeds.par_iter().map(|&(seed, _)| replay(seed)).collect());
             self.check_cancelled()?;
-            results.into_iter().try_fold(Replays::default(), |all, one| one.map(|one| all.and(one)))
+            results.into_iter().collect::<Result<Vec<_>>>()
         };
 
-        heaviest_first(&mut seeds, 1.0);
-        let mut replays = over(&seeds[..seeds.len().min(LEARNING_SEEDS)], &|seed| screen.learn(seed))?;
-        self.progress()
-            .begin("replaying heavy calls", seeds.iter().filter(|(_, heavy)| !replays.clears(heavy)).count() as u64);
+        let mut replays = Replays::default();
+        seeds.sort_by_key(|(_, heavy)| Reverse(heavy.upper_bound()));
+        over(&seeds[..seeds.len().min(LEARNING_SEEDS)], &|seed| screen.learn(seed))?
+            .iter()
+            .for_each(|seen| replays.add(seen));
+        let mut at_once = LEARNING_SEEDS;
+        // A replay can raise a ratio, and so put seeds in doubt that were clear.
         loop {
-            let ratio = replays.safe_ratio();
-            heaviest_first(&mut seeds, ratio);
-            let doubtful = seeds.iter().take(SEEDS_AT_ONCE).take_while(|(_, heavy)| !replays.clears(heavy)).count();
-            if doubtful == 0 {
+            let mut doubtful: Vec<_> = seeds.extract_if(.., |(_, heavy)| !replays.clears(heavy)).collect();
+            if doubtful.is_empty() {
                 return Ok(replays);
             }
-            replays = replays.and(over(&seeds[..doubtful], &|seed| screen.replay_doubtful(seed, ratio))?);
-            seeds.drain(..doubtful);
-            self.progress().advance(doubtful as u64);
+            doubtful.sort_by_cached_key(|(_, heavy)| replays.most_gas_among(heavy));
+            self.progress().begin("replaying heavy calls", doubtful.len() as u64);
+            while !doubtful.is_empty() {
+                let heaviest = doubtful.drain(doubtful.len().saturating_sub(at_once)..).rev();
+                let (cleared, batch): (Vec<_>, Vec<_>) = heaviest.partition(|(_, heavy)| replays.clears(heavy));
+                over(&batch, &|seed| screen.replay_doubtful(seed, replays.clone()))?
+                    .iter()
+                    .for_each(|seen| replays.add(seen));
+                self.progress().advance((cleared.len() + batch.len()) as u64);
+                seeds.extend(cleared);
+                at_once = MOST_SEEDS_AT_ONCE.min(2 * at_once);
+            }
         }
     }
 }
@@ -126,7 +104,7 @@ impl Screen<'_> {
         self.heavy_calls(seed, |call| {
             seen += 1;
             if seen % SPREAD == 0 {
-                replays = replays.and(self.replay(&mut machine, &call)?);
+                replays.note(call.estimate, &self.replay(&mut machine, &call)?);
             }
             let place = heaviest
                 .partition_point(|kept| Reverse(kept.estimate.upper_bound()) <= Reverse(call.estimate.upper_bound()));
@@ -134,21 +112,27 @@ impl Screen<'_> {
             heaviest.truncate(HEAVIEST_CALLS);
             Ok(())
         })?;
-        heaviest.iter().try_fold(replays, |all, call| Ok(all.and(self.replay(&mut machine, call)?)))
-    }
-
-    fn replay_doubtful(&self, seed: u64, ratio: f64) -> Result<Replays> {
-        let (mut machine, mut replays) = (Machine::default(), Replays::default());
-        self.heavy_calls(seed, |call| {
-            if call.estimate.scaled(ratio.max(replays.ratio * MARGIN)) > GAS_LIMIT as f64 {
-                replays = replays.and(self.replay(&mut machine, &call)?);
-            }
-            Ok(())
-        })?;
+        for call in &heaviest {
+            replays.note(call.estimate, &self.replay(&mut machine, call)?);
+        }
         Ok(replays)
     }
 
-    fn replay(&self, machine: &mut Machine, call: &Recorded) -> Result<Replays> {
+    /// Returns only the new replays.
+    fn replay_doubtful(&self, seed: u64, mut known: Replays) -> Result<Replays> {
+        let (mut machine, mut new) = (Machine::default(), Replays::default());
+        self.heavy_calls(seed, |call| {
+            if !known.clears_call(call.estimate) {
+                let receipt = self.replay(&mut machine, &call)?;
+                known.note(call.estimate, &receipt);
+                new.note(call.estimate, &receipt);
+            }
+            Ok(())
+        })?;
+        Ok(new)
+    }
+
+    fn replay(&self, machine: &mut Machine, call: &Recorded) -> Result<Receipt> {
         let (contract, source, [before, after]) = (&self.evm.contract, &self.player.source, &call.slots);
         let mut slots = *before;
         let receipt = machine.call(contract, Entry::AfterSwap, &call.inputs, &mut slots);
@@ -163,7 +147,6 @@ impl Screen<'_> {
                 &format!("on seed {} at step {}, natively it {native}, and on revm it {evm}", call.seed, call.step),
             ));
         }
-        let ratio = receipt.gas_needed.saturating_sub(call.estimate.storage) as f64 / call.estimate.compute as f64;
-        Ok(Replays { calls: 1, peak_gas: receipt.gas_needed, ratio })
+        Ok(receipt)
     }
 }

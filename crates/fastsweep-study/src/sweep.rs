@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::evaluate::{Conduct, Evaluation};
 use crate::player::check_text;
-use crate::screen::Replays;
+use crate::replays::Replays;
 use crate::stats::{Summary, critical_value, is_beaten};
 use crate::{Engine, Error, Failures, Grid, Journal, Params, Result, Runner, Seeds, Study, Verification, digest};
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::parity::engines_disagree;
 use crate::player::Player;
-use crate::screen::Replays;
+use crate::replays::Replays;
 use crate::simulate::{Keep, WAVE};
 use crate::{Engine, Error, ParityOptions, Result, Runner, Seeds};
 
@@ -71,7 +71,7 @@ impl Runner {
         if near_gas_limit {
             let evm = self.evm_player(source, &artifact)?.code;
             let replays = self.replay_heavy_calls(player, &evm, heavy)?;
-            (calls_on_revm, peak_gas) = (1 + replays.calls, Some(replays.peak_gas.max(evm.init_gas.max_needed_gas)));
+            (calls_on_revm, peak_gas) = (1 + replays.calls(), Some(replays.peak_gas.max(evm.init_gas.max_needed_gas)));
         }
         Ok(Verification::Verified { code_bytes: artifact.runtime.len(), calls_on_revm, peak_gas })
     }
@@ -123,7 +123,7 @@ impl Runner {
         if let Some(divergence) = report.first_divergences.first() {
             return Err(engines_disagree(source, &divergence.to_string()));
         }
-        let (calls_on_revm, peak_gas) = (report.calls + replays.calls, Some(report.peak_gas.max(replays.peak_gas)));
+        let (calls_on_revm, peak_gas) = (report.calls + replays.calls(), Some(report.peak_gas.max(replays.peak_gas)));
         Ok((Verification::Verified { code_bytes: artifact.runtime.len(), calls_on_revm, peak_gas }, replays))
     }
 }

@@ -3,7 +3,6 @@
 //! `cargo bench --bench speed` runs every part. `-- ratios evm scaling` picks parts, and each further argument that is
 //! a `.sol` or `.toml` file is timed as a run or a grid.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -13,6 +12,7 @@ use wait4::Wait4;
 
 /// The official engine's start-up is taken out by timing two runs. It keeps 16 MB for each simulation.
 const OFFICIAL_RUNS: [u32; 2] = [1, 21];
+const TRIALS: usize = 3;
 
 struct Cost {
     cpu: f64,
@@ -52,58 +52,52 @@ fn golden(name: &str) -> PathBuf {
     repository(&format!("parity/golden/strategies/{name}.sol"))
 }
 
-/// CPU seconds a simulation of the official engine, by strategy.
-#[derive(Default)]
-struct Official(HashMap<PathBuf, Option<f64>>);
+/// Of several trials, the two figures whose ratio is the median. Other work on a machine can double a single time.
+fn median_pair(mut trial: impl FnMut() -> [f64; 2]) -> [f64; 2] {
+    let mut pairs = [(); TRIALS].map(|()| trial());
+    pairs.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    pairs[TRIALS / 2]
+}
 
-impl Official {
-    fn seconds(&mut self, strategy: &Path) -> Option<f64> {
-        *self.0.entry(strategy.canonicalize().expect("the strategy exists")).or_insert_with(|| {
-            let program = which::which("amm-match").ok()?;
-            let run = |count: u32| {
-                measure(
-                    Command::new(&program)
-                        .arg("run")
-                        .arg(strategy)
-                        .args(["--simulations", &count.to_string()])
-                        .env("N_WORKERS", "1"),
-                )
-                .cpu
-            };
-            run(1);
-            let [few, many] = OFFICIAL_RUNS;
-            Some((run(many) - run(few)) / f64::from(many - few))
-        })
-    }
+fn median_ratio(trial: impl FnMut() -> [f64; 2]) -> f64 {
+    let [above, below] = median_pair(trial);
+    above / below
+}
 
-    fn report(&mut self, label: &str, file: &Path, strategy: &Path, seconds: f64) {
-        let beside = self.seconds(strategy).map_or("amm-match is not on the PATH".to_owned(), |official| {
-            format!("{:>8.1} ms {:>7.1}x", official * 1e3, official / seconds)
-        });
-        println!(
-            "{label:<5} {:<28} {:>9.3} ms {beside}",
-            file.file_name().unwrap_or_default().display(),
-            seconds * 1e3
-        );
-    }
+/// CPU seconds a simulation of the official engine, or NaN without it.
+fn official(strategy: &Path) -> f64 {
+    let Ok(program) = which::which("amm-match") else { return f64::NAN };
+    let [few, many] = OFFICIAL_RUNS.map(|count| {
+        let mut command = Command::new(&program);
+        measure(command.arg("run").arg(strategy).args(["--simulations", &count.to_string()]).env("N_WORKERS", "1")).cpu
+    });
+    (many - few) / f64::from(OFFICIAL_RUNS[1] - OFFICIAL_RUNS[0])
+}
 
-    /// The first run fills solc's cache.
-    fn run(&mut self, strategy: &Path) {
-        fastsweep("run", strategy, "--seeds 1");
-        self.report("run", strategy, strategy, fastsweep("run", strategy, "--seeds 1000 --workers 1").cpu / 1000.0);
-    }
+/// Times the two engines in turn. `ours` gives CPU seconds a simulation.
+fn compare(label: &str, file: &Path, strategy: &Path, ours: impl Fn() -> f64) {
+    let [ours, official] = median_pair(|| [ours(), official(strategy)]).map(|seconds| seconds * 1e3);
+    let beside = match official.is_nan() {
+        true => "amm-match is not on the PATH".to_owned(),
+        false => format!("{official:>8.1} ms {:>7.1}x", official / ours),
+    };
+    println!("{label:<5} {:<28} {ours:>9.3} ms {beside}", file.file_name().unwrap_or_default().display());
+}
 
-    fn grid(&mut self, path: &Path) {
-        let study = Study::load(path, &[]).expect("the study is valid");
-        let simulations = study.grid().expect("the study is a grid").size() * study.seeds().count();
-        fastsweep("sweep", path, "");
-        self.report(
-            "grid",
-            path,
-            Path::new(study.strategy().path()),
-            fastsweep("sweep", path, "--workers 1").cpu / simulations as f64,
-        );
-    }
+fn compare_run(label: &str, strategy: &Path, seeds: u32, flags: &str) {
+    // This fills solc's cache.
+    fastsweep("run", strategy, "--seeds 1");
+    let flags = format!("--seeds {seeds} --workers 1 {flags}");
+    compare(label, strategy, strategy, || fastsweep("run", strategy, &flags).cpu / f64::from(seeds));
+}
+
+fn compare_grid(path: &Path) {
+    let study = Study::load(path, &[]).expect("the study is valid");
+    let simulations = study.grid().expect("the study is a grid").size() * study.seeds().count();
+    // This fills solc's cache with the winner.
+    fastsweep("sweep", path, "");
+    let strategy = Path::new(study.strategy().path());
+    compare("grid", path, strategy, || fastsweep("sweep", path, "--workers 1").cpu / simulations as f64);
 }
 
 fn scaling() {
@@ -119,19 +113,20 @@ fn scaling() {
         fastsweep("sweep", &path, &format!("--no-parity {flags}"))
     };
     run("--seeds 1");
-    let [few, many, parallel] =
-        ["--seeds 1000 --workers 1", "--seeds 10000 --workers 1", "--seeds 10000 --workers 2"].map(run);
-    let simulation = many.cpu / 10_000.0;
-    println!("two workers against one:                {:.2}x", many.wall / parallel.wall);
-    println!("ten times the seeds:                    {:.2}x the time", many.cpu / few.cpu);
-    let [few, many] = [64, 640].map(|candidates| grid("ewma_filter", "FLOOR", candidates, "--seeds 32"));
-    println!("ten times the candidates:               {:.2}x the time", many.cpu / few.cpu);
-    println!("a candidate on 32 seeds:                {:.1} simulations' time", many.cpu / 640.0 / simulation);
-    let start = (0..20).map(|_| run("--seeds 16 --workers 1").cpu).sum::<f64>() / 20.0 - 16.0 * simulation;
+    let (few, many) = ("--seeds 1000 --workers 1", "--seeds 10000 --workers 1");
+    let speedup = median_ratio(|| [many, "--seeds 10000 --workers 2"].map(|flags| run(flags).wall));
+    println!("two workers against one:                {speedup:.2}x");
+    let [long, short] = median_pair(|| [many, few].map(|flags| run(flags).cpu));
+    let simulation = long / 10_000.0;
+    println!("ten times the seeds:                    {:.2}x the time", long / short);
+    let [wide, narrow] = median_pair(|| [640, 64].map(|count| grid("ewma_filter", "FLOOR", count, "--seeds 32").cpu));
+    println!("ten times the candidates:               {:.2}x the time", wide / narrow);
+    println!("a candidate on 32 seeds:                {:.1} simulations' time", wide / 640.0 / simulation);
     for name in ["fixed_50", "ewma_filter"] {
-        let [run, explain] = ["run", "explain"].map(|command| fastsweep(command, &golden(name), "--workers 1").cpu);
-        println!("explain against run, {name:<18} {:.2}x the time", explain / run);
+        let time = |command| fastsweep(command, &golden(name), "--workers 1").cpu;
+        println!("explain against run, {name:<18} {:.2}x the time", median_ratio(|| ["explain", "run"].map(time)));
     }
+    let start = (0..20).map(|_| run("--seeds 16 --workers 1").cpu).sum::<f64>() / 20.0 - 16.0 * simulation;
     println!("start-up and compiling:                 {:.1} ms, or {:.1} simulations", start * 1e3, start / simulation);
     println!(
         "100,000 seeds:                          {:.0} MB",
@@ -146,32 +141,25 @@ fn scaling() {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let wants = |part: &str| arguments.is_empty() || arguments.iter().any(|argument| argument == part);
-    let mut official = Official::default();
     println!("CPU time a simulation: {:>24} {:>11} {:>8}", "fastsweep", "official", "ratio");
     if wants("ratios") {
         for (strategy, grid) in
             [("fixed_50", "fixed"), ("widen_decay", "widen"), ("ewma_filter", "ewma"), ("lattice_filter", "lattice")]
         {
-            official.run(&golden(strategy));
-            official.grid(&repository(&format!("parity/studies/{grid}_grid.toml")));
+            compare_run("run", &golden(strategy), 1000, "");
+            compare_grid(&repository(&format!("parity/studies/{grid}_grid.toml")));
         }
-        official.run(&repository("parity/spline_filter.sol"));
+        compare_run("run", &repository("parity/spline_filter.sol"), 1000, "");
     }
     if wants("evm") {
         for strategy in ["widen_decay", "ewma_filter"].map(golden) {
-            fastsweep("run", &strategy, "--seeds 1");
-            official.report(
-                "evm",
-                &strategy,
-                &strategy,
-                fastsweep("run", &strategy, "--seeds 30 --workers 1 --engine evm").cpu / 30.0,
-            );
+            compare_run("evm", &strategy, 30, "--engine evm");
         }
     }
     for file in arguments.iter().map(|argument| repository("").join(argument)) {
         match file.extension().and_then(|extension| extension.to_str()) {
-            Some("sol") => official.run(&file),
-            Some("toml") => official.grid(&file),
+            Some("sol") => compare_run("run", &file, 1000, ""),
+            Some("toml") => compare_grid(&file),
             _ => {}
         }
     }

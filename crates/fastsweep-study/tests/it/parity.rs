@@ -106,17 +106,16 @@ fn strategies_that_fail_officially_get_no_score() {
     }
 }
 
+fn instead_of_eleven_fills(work: &str) -> Source {
+    let fills = "for (uint256 i; i < 11; ++i) slots[i] = trade.reserveY + i;";
+    Source::new("work.sol", &golden_strategy("gas_stuck").text().replace(fills, work))
+}
+
 /// Fills ten slots, which alone fits the limit, and then computes for `rounds` rounds.
 fn ten_slots_and(rounds: u32) -> Source {
-    let work = format!(
+    instead_of_eleven_fills(&format!(
         "uint256 n = trade.reserveY; for (uint256 j; j < {rounds}; ++j) n = n * 3 / 4 + 1; for (uint256 i; i < 10; ++i) slots[i] = n + i;"
-    );
-    Source::new(
-        "ten.sol",
-        &golden_strategy("gas_stuck")
-            .text()
-            .replace("for (uint256 i; i < 11; ++i) slots[i] = trade.reserveY + i;", &work),
-    )
+    ))
 }
 
 #[test]
@@ -127,4 +126,26 @@ fn between_the_bounds_revm_decides() {
     };
     assert!(calls_on_revm > 1 && (245_000..250_000).contains(&peak), "{calls_on_revm} calls, peak {peak}");
     assert!(screened(&ten_slots_and(100), "0..3").unwrap_err().contains("it fills 10 empty slots at 22,100 each"));
+}
+
+/// Fills 20 slots over its first calls. Each later call computes `n` for `rounds` rounds, and then does `stores`.
+fn computing_and(rounds: u32, stores: &str) -> Source {
+    instead_of_eleven_fills(&format!(
+        "if (slots[19] == 0) {{ for (uint256 i; i < 20; ++i) if (slots[i] == 0) {{ slots[i] = 1; break; }} }}
+        else {{ uint256 n = trade.reserveY; for (uint256 j = {rounds}; j > 0; --j) n = n * 3 / 4 + 1; {stores} }}"
+    ))
+}
+
+#[test]
+fn a_strategy_that_is_always_near_the_limit_needs_few_replays() {
+    let verification = screened(&computing_and(1_335, "slots[0] = n + trade.reserveX;"), "0..7");
+    let Ok(Verification::Verified { calls_on_revm, peak_gas: Some(peak), .. }) = verification else { panic!() };
+    assert!(calls_on_revm < 1_000 && (240_000..245_000).contains(&peak), "{calls_on_revm} calls, peak {peak}");
+}
+
+#[test]
+fn a_breach_is_found_behind_stores_that_seldom_change_anything() {
+    let stores = "slots[20] = n; for (uint256 i; i < 20; ++i) slots[i] = 1 + trade.timestamp / 9_000;";
+    let error = screened(&computing_and(800, stores), "0..1").unwrap_err();
+    assert!(error.contains("at step 9001, `afterSwap` runs out of gas: it needs 263,477"), "{error}");
 }
