@@ -80,7 +80,7 @@ fn signed(negative: bool, magnitude: Word) -> Option<Word> {
 
 type Operation = (&'static str, fn(Word, Word) -> Option<Word>);
 
-const UNSIGNED: [Operation; 11] = [
+const UNSIGNED: [Operation; 13] = [
     ("a + b", Word::checked_add),
     ("a - b", Word::checked_sub),
     ("a * b", Word::checked_mul),
@@ -93,6 +93,8 @@ const UNSIGNED: [Operation; 11] = [
     }),
     ("mulmod(a, a, b) ^ addmod(a, a, b)", |a, b| (!b.is_zero()).then(|| a.mul_mod(a, b) ^ a.add_mod(a, b))),
     ("a < b ? a & b : ~a | b", |a, b| Some(if a < b { a & b } else { !a | b })),
+    ("absDiff(a, b)", |a, b| Some(a.abs_diff(b))),
+    ("a < b ? a - b : b - a", |a, b| (a == b).then_some(Word::ZERO)),
     ("sqrt(a)", |a, _| (a != Word::MAX).then(|| a.root(2))),
 ];
 

@@ -40,6 +40,9 @@ impl<'a> Compiler<'a> {
         if let Some(arm) = self.numbers.known_truth(condition).map(|truth| usize::from(!truth)) {
             return if self.finds_branches && taken[arm] == 0 { Err(Dead) } else { self.body(arms[arm]) };
         }
+        if self.as_distance(condition, arms).is_some() {
+            return Ok(());
+        }
         let weights = arms.map(|arm| self.weigh(arm, self.frame.context));
         let is_flat = weights.iter().all(|weight| weight.is_flat);
         // A cheap arm that never ran, such as the cap of a clamp, is still better selected than guarded against.

@@ -8,6 +8,7 @@ mod arithmetic;
 mod boundary;
 mod code;
 mod control;
+mod distance;
 mod divide;
 mod heap;
 mod helpers;

@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn get_as(&mut self, operand: Operand, signed: Option<bool>) -> Num {
+    pub(super) fn get_as(&mut self, operand: Operand, signed: Option<bool>) -> Num {
         let (mut num, Some(signed)) = (self.get(operand), signed) else { return self.get(operand) };
         // Read as unsigned, a number that may be negative would take four limbs.
         if let Operand::Var(var) = operand
