@@ -41,6 +41,22 @@ def test_results_equal_the_local_ones(client):
         assert untimed(search(client=client)) == untimed(search())
 
 
+def record_answers(dask_worker):
+    do_job, dask_worker.answers = fastsweep._native.do_job, []
+
+    def recording(job):
+        dask_worker.answers.append(do_job(job))
+        return dask_worker.answers[-1]
+
+    fastsweep._native.do_job = recording
+
+
+def test_each_worker_first_passes_the_proof(client):
+    client.run(record_answers)
+    SEARCHES["sweep"](client=client)
+    assert list(client.run(lambda dask_worker: dask_worker.answers[0]).values()) == ["[]", "[]"]
+
+
 def die_in_the_second_job():
     do_job, jobs = fastsweep._native.do_job, []
 

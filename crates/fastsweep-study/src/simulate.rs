@@ -134,7 +134,7 @@ impl Job<'_> {
                     // As many players share a tape as leaves each thread several tasks.
                     let seeds_each = (order.len() * players.len().div_ceil(2)).div_ceil(threads).next_multiple_of(8);
                     let seeds_each = seeds_each.clamp(8, LANES);
-                    let groups = (16 * threads).div_ceil(order.len().div_ceil(seeds_each));
+                    let groups = (16 * threads).div_ceil(order.len().div_ceil(seeds_each).max(1));
                     (seeds_each, players.len().div_ceil(groups).max(2))
                 }
             };
