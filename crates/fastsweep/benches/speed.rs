@@ -116,17 +116,22 @@ fn scaling() {
     let (few, many) = ("--seeds 1000 --workers 1", "--seeds 10000 --workers 1");
     let speedup = median_ratio(|| [many, "--seeds 10000 --workers 2"].map(|flags| run(flags).wall));
     println!("two workers against one:                {speedup:.2}x");
-    let [long, short] = median_pair(|| [many, few].map(|flags| run(flags).cpu));
-    let simulation = long / 10_000.0;
-    println!("ten times the seeds:                    {:.2}x the time", long / short);
-    let [wide, narrow] = median_pair(|| [640, 64].map(|count| grid("ewma_filter", "FLOOR", count, "--seeds 32").cpu));
-    println!("ten times the candidates:               {:.2}x the time", wide / narrow);
-    println!("a candidate on 32 seeds:                {:.1} simulations' time", wide / 640.0 / simulation);
+    let growth = median_ratio(|| [many, few].map(|flags| run(flags).cpu));
+    println!("ten times the seeds:                    {growth:.2}x the time");
+    let simulation = || run(few).cpu / 1000.0;
+    let candidates = |count| grid("ewma_filter", "FLOOR", count, "--seeds 32").cpu;
+    println!("ten times the candidates:               {:.2}x the time", median_ratio(|| [640, 64].map(candidates)));
+    let candidate = median_ratio(|| [candidates(64) / 64.0, simulation()]);
+    println!("a candidate on 32 seeds:                {candidate:.1} simulations' time");
     for name in ["fixed_50", "ewma_filter"] {
         let time = |command| fastsweep(command, &golden(name), "--workers 1").cpu;
         println!("explain against run, {name:<18} {:.2}x the time", median_ratio(|| ["explain", "run"].map(time)));
     }
-    let start = (0..20).map(|_| run("--seeds 16 --workers 1").cpu).sum::<f64>() / 20.0 - 16.0 * simulation;
+    let [start, simulation] = median_pair(|| {
+        let (short, simulation) =
+            ((0..20).map(|_| run("--seeds 16 --workers 1").cpu).sum::<f64>() / 20.0, simulation());
+        [short - 16.0 * simulation, simulation]
+    });
     println!("start-up and compiling:                 {:.1} ms, or {:.1} simulations", start * 1e3, start / simulation);
     println!(
         "100,000 seeds:                          {:.0} MB",
