@@ -97,6 +97,8 @@ def test_exceptions_carry_the_diagnostics(call, kind, text):
 
 
 def test_other_threads_run_and_ctrl_c_stops_the_work():
+    # A background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can send the signal only if the interpreter lock is free.
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
