@@ -49,14 +49,12 @@ impl Runner {
         let over = |seeds: &[(u64, HeavyCalls)], replay: &(dyn Fn(u64) -> Result<Replays> + Sync)| {
             let results: Vec<_> = self.pool.install(|| seeds.par_iter().map(|&(seed, _)| replay(seed)).collect());
             self.check_cancelled()?;
-            results.into_iter().collect::<Result<Vec<_>>>()
+            let mut all = Replays::default();
+            results.into_iter().try_for_each(|one| one.map(|one| all.add(&one))).map(|()| all)
         };
 
-        let mut replays = Replays::default();
         seeds.sort_by_key(|(_, heavy)| Reverse(heavy.upper_bound()));
-        over(&seeds[..seeds.len().min(LEARNING_SEEDS)], &|seed| screen.learn(seed))?
-            .iter()
-            .for_each(|seen| replays.add(seen));
+        let mut replays = over(&seeds[..seeds.len().min(LEARNING_SEEDS)], &|seed| screen.learn(seed))?;
         let mut at_once = LEARNING_SEEDS;
         // A replay can raise a ratio, and so put seeds in doubt that were clear.
         loop {
@@ -69,9 +67,8 @@ impl Runner {
             while !doubtful.is_empty() {
                 let heaviest = doubtful.drain(doubtful.len().saturating_sub(at_once)..).rev();
                 let (cleared, batch): (Vec<_>, Vec<_>) = heaviest.partition(|(_, heavy)| replays.clears(heavy));
-                over(&batch, &|seed| screen.replay_doubtful(seed, replays.clone()))?
-                    .iter()
-                    .for_each(|seen| replays.add(seen));
+                let seen = over(&batch, &|seed| screen.replay_doubtful(seed, replays.clone()))?;
+                replays.add(&seen);
                 self.progress().advance((cleared.len() + batch.len()) as u64);
                 seeds.extend(cleared);
                 at_once = MOST_SEEDS_AT_ONCE.min(2 * at_once);
