@@ -1,0 +1,5 @@
+//! Whether a strategy's calls fit the gas limit.
+
+pub(crate) mod gate;
+pub(crate) mod replays;
+pub(crate) mod screen;

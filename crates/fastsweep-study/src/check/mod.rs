@@ -1,0 +1,6 @@
+//! What solc and revm have to say before a result is given out.
+
+pub(crate) mod gas;
+pub(crate) mod parity;
+pub(crate) mod validate;
+pub(crate) mod verdict;

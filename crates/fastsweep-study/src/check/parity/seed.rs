@@ -1,0 +1,223 @@
+//! One seed on revm and on what is checked against it. Each keeps its own state, and revm's fees drive the market.
+
+use std::ops::{ControlFlow, RangeInclusive};
+
+use fastsweep_evm::{Ending, Machine};
+use fastsweep_jit::{Answer, Lane, Profile, Slots, Strategy};
+use fastsweep_market::{Board, Fees, Trade};
+use fastsweep_sol::Source;
+use fastsweep_sol::ir::{Entry, Word};
+use serde::{Deserialize, Serialize};
+
+use super::buckets::{Spread, WAD_PER_BPS};
+use super::{Divergence, MOST_DIVERGENCES, ParityOptions, ParityRow, agrees};
+use crate::engine::coverage::Coverage;
+use crate::engine::failure::{describe, describe_ending};
+use crate::engine::prepare::{Evm, Player, explain_on_evm};
+use crate::{Failure, Result, Runner, digest, grouped};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Findings {
+    pub rows: Vec<ParityRow>,
+    pub divergent_calls: u64,
+    pub first_divergences: Vec<Divergence>,
+    pub gas_breaches: u64,
+    pub first_gas_breach: Option<Failure>,
+    pub outside_gas_bounds: u64,
+    pub(super) spread: Spread,
+    pub coverage: Coverage,
+}
+
+impl Findings {
+    pub fn and(mut self, later: Self) -> Self {
+        self.rows.extend(later.rows);
+        self.divergent_calls += later.divergent_calls;
+        self.first_divergences.extend(later.first_divergences);
+        self.first_divergences.truncate(MOST_DIVERGENCES);
+        self.gas_breaches += later.gas_breaches;
+        self.first_gas_breach = self.first_gas_breach.or(later.first_gas_breach);
+        self.outside_gas_bounds += later.outside_gas_bounds;
+        self.spread.add(later.spread);
+        Self { coverage: self.coverage.and(later.coverage), ..self }
+    }
+}
+
+/// What is checked against revm.
+pub(super) trait Subject {
+    /// How a report leads into its answer.
+    const NAME: &str;
+
+    fn open(&mut self, reserves: [u128; 2]) -> Result<Answer>;
+
+    /// Answers the trade in the board's first lane, with bounds on the call's gas.
+    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)>;
+
+    fn slots(&self) -> Option<&Slots>;
+}
+
+struct NativeSubject<'a> {
+    strategy: &'a Strategy,
+    opening_fees: Fees,
+    lane: Lane<'a>,
+    profile: Profile,
+}
+
+impl Subject for NativeSubject<'_> {
+    const NAME: &'static str = "natively it";
+
+    fn open(&mut self, _: [u128; 2]) -> Result<Answer> {
+        Ok(Answer::Quoted(self.opening_fees))
+    }
+
+    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)> {
+        // The general tier runs beside the lane, for the branches taken and both bounds on gas.
+        let (inputs, mut slots) = (board.trade(0).words().map(Word::from), *self.lane.slots());
+        let general = self.strategy.interpret(&inputs, &mut slots, Some(&mut self.profile));
+        Ok((self.lane.call(board, 0).0, general.least_gas..=general.estimate.upper_bound()))
+    }
+
+    fn slots(&self) -> Option<&Slots> {
+        Some(self.lane.slots())
+    }
+}
+
+/// One call, as both answered it.
+struct Answers<'a> {
+    /// `None` for `afterInitialize`.
+    trade: Option<Trade>,
+    inputs: &'a [Word],
+    before: &'a Slots,
+    native: (&'a Answer, &'a Slots),
+    evm: (&'a Ending, &'a Slots),
+}
+
+struct Comparer<'a> {
+    subject: &'static str,
+    options: &'a ParityOptions,
+    row: ParityRow,
+    findings: Findings,
+}
+
+impl Comparer<'_> {
+    fn compare(&mut self, call: &Answers) {
+        let Answers { native: (native, native_slots), evm: (evm, evm_slots), .. } = *call;
+        let difference = match (native, evm.fees().and_then(Fees::within_cap)) {
+            (Answer::Quoted(native), Some(evm)) => {
+                let both = [native.bid as i64 - evm.bid as i64, native.ask as i64 - evm.ask as i64];
+                both.into_iter().max_by_key(|difference| difference.abs())
+            }
+            _ => agrees(native, evm).then_some(0),
+        };
+        let error_bps = difference.unwrap_or_default().abs() as f64 / WAD_PER_BPS;
+        let is_divergent = match self.options.exact {
+            true => difference != Some(0) || native_slots != evm_slots,
+            false => difference.is_none() || error_bps > self.options.tolerance_bps,
+        };
+        self.row.max_error_bps = self.row.max_error_bps.max(error_bps);
+        self.findings.spread.note(call.trade.as_ref(), difference.unwrap_or_default(), is_divergent);
+        self.findings.divergent_calls += u64::from(is_divergent);
+        if is_divergent && self.findings.first_divergences.len() < MOST_DIVERGENCES {
+            let differing = native_slots.iter().zip(evm_slots).enumerate().filter(|(_, (native, evm))| native != evm);
+            self.findings.first_divergences.push(Divergence {
+                seed: self.row.seed,
+                step: call.trade.map(|trade| trade.timestamp),
+                inputs: call.inputs.iter().map(Word::to_string).collect(),
+                slots_before: call
+                    .before
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, word)| !word.is_zero())
+                    .map(|(slot, word)| (slot, word.to_string()))
+                    .collect(),
+                slots_after: differing
+                    .map(|(slot, (native, evm))| (slot, [native.to_string(), evm.to_string()]))
+                    .collect(),
+                own: format!("{} {}", self.subject, describe(Entry::AfterSwap, native)),
+                evm: describe_ending(evm),
+            });
+        }
+    }
+
+    fn check_gas(&mut self, entry: Entry, step: Option<u32>, needed: u64) {
+        if needed > self.options.gas_limit {
+            let cause = || format!("needs {} gas, more than {}", grouped(needed), grouped(self.options.gas_limit));
+            self.findings.gas_breaches += 1;
+            self.findings
+                .first_gas_breach
+                .get_or_insert_with(|| Failure::new(entry, step.map(|step| (self.row.seed, step)), cause()));
+        }
+    }
+}
+
+impl Runner {
+    pub(super) fn compare_native(
+        &self,
+        player: &Player,
+        evm: &Player<Evm>,
+        seed: u64,
+        options: &ParityOptions,
+    ) -> Result<Findings> {
+        let strategy = &player.native().expect("parity starts from a native player").strategy;
+        let (lane, profile) = (Lane::new(strategy, &player.slots), Profile::new(strategy.program()));
+        let mut subject = NativeSubject { strategy, opening_fees: player.fees, lane, profile };
+        let findings = self.compare_seed(&mut subject, &player.source, evm, seed, options)?;
+        Ok(Findings { coverage: Coverage::of(&subject.profile, strategy.program()), ..findings })
+    }
+
+    pub(super) fn compare_seed<S: Subject>(
+        &self,
+        subject: &mut S,
+        source: &Source,
+        evm: &Player<Evm>,
+        seed: u64,
+        options: &ParityOptions,
+    ) -> Result<Findings> {
+        let row = ParityRow { seed, n: 0, max_error_bps: 0.0, peak: 0, sum_gas: 0, sha256: digest(source.text()) };
+        let mut comparer = Comparer { subject: S::NAME, options, row, findings: Findings::default() };
+        let opening_fees = [evm.fees.bid, evm.fees.ask].map(|fee| Word::from(fee).to_be_bytes::<32>());
+        comparer.compare(&Answers {
+            trade: None,
+            inputs: &self.opening_reserves().map(Word::from),
+            before: &Slots::default(),
+            native: (&subject.open(self.opening_reserves())?, subject.slots().unwrap_or(&evm.slots)),
+            evm: (&Ending::Returned(opening_fees.concat().into()), &evm.slots),
+        });
+        comparer.check_gas(Entry::AfterInitialize, None, evm.code.init_gas.max_needed_gas);
+
+        let (mut machine, mut slots, mut fees) = (Machine::default(), evm.slots, evm.fees);
+        let mut compare_call = |board: &mut Board| -> Result<bool> {
+            let (trade, before, contract) = (board.trade(0), slots, &evm.code.contract);
+            let (inputs, (answer, gas_bounds)) = (trade.words().map(Word::from), subject.call(board)?);
+            let receipt = machine.call(contract, Entry::AfterSwap, &inputs, &mut slots);
+            fees = receipt.ending.fees().and_then(Fees::within_cap).unwrap_or(fees);
+            board.quote(0, fees);
+
+            let Comparer { row, findings, .. } = &mut comparer;
+            (row.n, row.peak, row.sum_gas) =
+                (row.n + 1, row.peak.max(receipt.gas_needed), row.sum_gas + receipt.gas_used);
+            if receipt.ending == Ending::OutOfGas {
+                // From here on the two are in different states.
+                let breach = explain_on_evm(contract, Entry::AfterSwap, &inputs, &slots, Some((seed, trade.timestamp)));
+                (findings.gas_breaches, findings.first_gas_breach) = (findings.gas_breaches + 1, Some(breach));
+                return Ok(false);
+            }
+            findings.outside_gas_bounds += u64::from(!gas_bounds.contains(&receipt.gas_needed));
+            comparer.check_gas(Entry::AfterSwap, Some(trade.timestamp), receipt.gas_needed);
+            comparer.compare(&Answers {
+                trade: Some(trade),
+                inputs: &inputs,
+                before: &before,
+                native: (&answer, subject.slots().unwrap_or(&slots)),
+                evm: (&receipt.ending, &slots),
+            });
+            Ok(!answer.is_fatal() && options.callbacks.is_none_or(|most| comparer.row.n < most))
+        };
+        let mut goes_on = Ok(true);
+        self.watch(seed, evm.fees, None, |board| {
+            goes_on = compare_call(board);
+            if matches!(goes_on, Ok(true)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        self.progress().advance(1);
+        goes_on.map(|_| Findings { rows: vec![comparer.row], ..comparer.findings })
+    }
+}

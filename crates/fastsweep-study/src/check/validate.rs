@@ -1,0 +1,66 @@
+//! The official verdict on a file, and how much room it has left.
+
+use fastsweep_sol::{Diagnostic, Source, Span, has_license};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::engine::prepare::check_text;
+use crate::engine::simulate::Keep;
+use crate::{CallbackGas, Error, Failures, Result, Runner, digest};
+
+/// Gas is measured on the first so many official seeds.
+const SEEDS: u64 = 2;
+
+/// A file that the official `validate` accepts and that its `run` gives a score.
+#[derive(Clone, Debug, Serialize)]
+pub struct Validation {
+    pub name: String,
+    pub sha256: String,
+    pub code_bytes: usize,
+    /// Like the next two, before refunds.
+    pub get_name_gas: u64,
+    pub after_initialize_gas: u64,
+    /// The most that a call needed on the `sampled_seeds`.
+    pub after_swap_gas: u64,
+    pub sampled_seeds: u64,
+    /// On those seeds. They do not make a file invalid.
+    pub failures: Failures,
+    pub warnings: Vec<String>,
+}
+
+impl Runner {
+    pub fn validate(&self, source: &Source) -> Result<Validation> {
+        if source.had_byte_order_mark() {
+            let mark =
+                Diagnostic::at(Span::in_strategy(0..0), "the file starts with a byte-order mark, which solc refuses");
+            return Err(Error::refused(source, &[mark.help("save it as UTF-8 without a BOM")]));
+        }
+        check_text(source)?;
+        let artifact = self.compile(source).map_err(|error| Error::from_compiler(source, error))?;
+        let player = self.evm_player(source, &artifact)?;
+
+        let simulations: Vec<_> = self.pool.install(|| {
+            (0..SEEDS)
+                .into_par_iter()
+                .map(|seed| self.simulate_on_evm(&player, &player.code, seed, Keep::Edge))
+                .collect()
+        });
+        let (mut gas, mut failures) = (CallbackGas::default(), Failures::default());
+        for simulation in &simulations {
+            gas.add(&simulation.gas.unwrap_or_default().after_swap);
+            failures.add(&simulation.failures);
+        }
+        let warnings = (!has_license(source)).then(|| "there is no `// SPDX-License-Identifier:` line".to_owned());
+        Ok(Validation {
+            name: player.name,
+            sha256: digest(source.text()),
+            code_bytes: artifact.runtime.len(),
+            get_name_gas: player.code.name_gas,
+            after_initialize_gas: player.code.init_gas.max_needed_gas,
+            after_swap_gas: gas.max_needed_gas,
+            sampled_seeds: SEEDS,
+            failures,
+            warnings: warnings.into_iter().collect(),
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! Shows what a strategy does, and why it scores as it does.
+
+pub(crate) mod explain;

@@ -1,0 +1,4 @@
+//! Scores and compares whole files.
+
+pub(crate) mod confirm;
+pub(crate) mod run;

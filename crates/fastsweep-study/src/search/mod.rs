@@ -1,0 +1,7 @@
+//! Looks for better values of a strategy's constants.
+
+pub(crate) mod batch;
+pub(crate) mod init;
+pub(crate) mod study;
+pub(crate) mod sweep;
+pub(crate) mod tune;
