@@ -10,6 +10,7 @@ mod config;
 mod draws;
 mod feed;
 mod markets;
+mod system_math;
 mod tape;
 mod trading;
 mod wad;
@@ -21,6 +22,7 @@ pub use draws::Draws;
 pub use fearless_simd::Level as SimdLevel;
 pub use feed::Feed;
 pub use markets::{Detail, Markets, Outcome};
+pub use system_math::{has_official_math, math_fingerprint};
 pub use wad::{Fees, MAX_FEE, Trade, WAD, real, wad};
 
 /// How many simulations one [`Markets`] advances together.

@@ -131,11 +131,17 @@ fn facing<S: Simd>(pool: Pool<S>, sells_x: Mask<S>) -> Facing<S> {
     }
 }
 
+impl<S: Simd> Facing<S> {
+    #[inline(always)]
+    fn squared_depth(self) -> Doubles<S> {
+        self.paid_out * self.keeps * self.paid_in
+    }
+}
+
 /// How deep the first pool is for this side, against the second.
 #[inline(always)]
 pub(crate) fn depth_ratio<S: Simd>(pools: [Pool<S>; 2], sells_x: Mask<S>) -> Doubles<S> {
-    let (first, second) = (facing(pools[0], sells_x), facing(pools[1], sells_x));
-    (first.paid_out * first.keeps * first.paid_in).sqrt() / (second.paid_out * second.keeps * second.paid_in).sqrt()
+    facing(pools[0], sells_x).squared_depth().sqrt() / facing(pools[1], sells_x).squared_depth().sqrt()
 }
 
 /// The first pool's share of a retail order, such that the marginal prices of the two meet.
@@ -146,11 +152,14 @@ pub(crate) fn share<S: Simd>(
     amount: Doubles<S>,
     sells_x: Mask<S>,
 ) -> Doubles<S> {
-    let (first, second) = (facing(pools[0], sells_x), facing(pools[1], sells_x));
+    let first = facing(pools[0], sells_x);
+    let second = facing(pools[1], sells_x);
     let ideal =
         (ratio * (second.paid_in + second.keeps * amount) - first.paid_in) / (first.keeps + ratio * second.keeps);
     let positive = only::<S>(ideal.simd_gt(0.0), ideal);
-    positive.simd_lt(amount).select(positive, amount)
+    // A drained second pool leaves the whole order to the first. Any other NaN counts as zero.
+    let is_drained = second.squared_depth().simd_eq(0.0);
+    (positive.simd_lt(amount) & !is_drained).select(positive, amount)
 }
 
 #[inline(always)]

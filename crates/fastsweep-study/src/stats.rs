@@ -34,7 +34,9 @@ impl Summary {
     }
 
     pub fn mean(&self) -> f64 {
-        (self.sum + self.lost) / self.count as f64
+        // Rounding errors mean nothing beside an infinite sum, and would make it NaN.
+        let lost = if self.sum.is_finite() { self.lost } else { 0.0 };
+        (self.sum + lost) / self.count as f64
     }
 
     /// `None` for a single value.

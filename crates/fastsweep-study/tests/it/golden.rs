@@ -86,6 +86,30 @@ fn evm_runs_match_with_their_gas() {
     check_runs(&runner(Settings { engine: Engine::Evm, ..checked() }), &golden_table("runs"));
 }
 
+fn market_of(flags: &str) -> MarketConfig {
+    let words: Vec<_> = flags.split(' ').collect();
+    let settings = words.chunks(2).map(|flag| format!("\"{}\": {}", flag[0][2..].replace('-', "_"), flag[1]));
+    serde_json::from_str(&format!("{{{}}}", settings.collect::<Vec<_>>().join(", "))).unwrap()
+}
+
+#[test]
+fn drained_pools_match_on_both_engines_at_every_simd_width() {
+    golden_table("drained").par_iter().for_each(|row| {
+        for simd in simd_levels() {
+            for (engine, settings) in [(Engine::Native, unchecked()), (Engine::Evm, checked())] {
+                let runner = runner(Settings { engine, simd, market: market_of(&row["flags"]), ..settings });
+                let seeds = Seeds::listed(&[cell(row, "seed")]).unwrap();
+                let score = runner.run(&golden_strategy(&row["strategy"]), &seeds, None, |_, _| Ok(()));
+                let official = cell::<f64>(row, "edge");
+                match score {
+                    Ok(score) => assert_eq!(score.mean_edge, official, "{engine:?}, {simd:?}: {row:?}"),
+                    Err(error) => assert!(official.is_infinite(), "{error}: {row:?}"),
+                }
+            }
+        }
+    });
+}
+
 #[test]
 fn markets_match() {
     for row in golden_table("markets") {
