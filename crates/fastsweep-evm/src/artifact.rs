@@ -3,36 +3,37 @@
 use std::collections::HashMap;
 
 use alloy_primitives::hex;
-use fastsweep_sol::{Diagnostic, Span};
-use revm_interpreter::bytecode::opcode::{self, OpCode};
+use fastsweep_sol::{Diagnostic, Source, Span, official_bytes, with_hint};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::opcode_scan::{MetadataHash, forbidden_opcode, without_metadata};
 
 pub(crate) const STRATEGY_FILE: &str = "Strategy.sol";
 
 /// The EVM's limit on runtime code.
 pub const MAX_CODE_BYTES: usize = 24_576;
 
-const FORBIDDEN: [u8; 11] = {
-    use opcode::*;
-    [
-        BALANCE,
-        EXTCODESIZE,
-        EXTCODECOPY,
-        EXTCODEHASH,
-        CREATE,
-        CREATE2,
-        CALL,
-        CALLCODE,
-        DELEGATECALL,
-        STATICCALL,
-        SELFDESTRUCT,
-    ]
-};
+/// The kinds of error that are about the source. Any other is a failure of solc itself.
+const SOURCE_ERRORS: [&str; 9] = [
+    "CodeGenerationError",
+    "CompilerError",
+    "DeclarationError",
+    "DocstringParsingError",
+    "ParserError",
+    "SyntaxError",
+    "TypeError",
+    "UnimplementedFeatureError",
+    "YulException",
+];
 
 #[derive(Deserialize)]
 pub(crate) struct Output {
     #[serde(default)]
     errors: Vec<Message>,
+    /// The files that solc parsed.
+    #[serde(default)]
+    sources: HashMap<String, IgnoredAny>,
     #[serde(default)]
     contracts: HashMap<String, HashMap<String, Compiled>>,
 }
@@ -41,6 +42,8 @@ pub(crate) struct Output {
 #[serde(rename_all = "camelCase")]
 struct Message {
     severity: String,
+    #[serde(rename = "type")]
+    kind: String,
     message: String,
     source_location: Option<Location>,
 }
@@ -89,6 +92,34 @@ struct Variable {
     slot: String,
 }
 
+impl Output {
+    /// Reads solc's answer, and refuses one that is no verdict on the source.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let output: Self = serde_json::from_str(text)
+            .map_err(|error| format!("solc gave no usable answer ({error}): {:.300}", text.trim()))?;
+        if let Some(failure) = output.errors().find(|error| !SOURCE_ERRORS.contains(&&*error.kind)) {
+            return Err(format!("solc failed with {}: {}", failure.kind, failure.message.trim()));
+        }
+        if output.errors().next().is_none() && !output.sources.contains_key(STRATEGY_FILE) {
+            return Err(format!("solc gave no usable answer: {:.300}", text.trim()));
+        }
+        Ok(output)
+    }
+
+    /// The version of the compiler that made the strategy's code, which it writes at the end of that code.
+    pub fn compiler_version(&self) -> Option<String> {
+        let codes = self.contracts.get(STRATEGY_FILE)?.get("Strategy")?.evm.as_ref()?;
+        match codes.deployed_bytecode.object.as_deref()? {
+            [.., b's', b'o', b'l', b'c', _, major, minor, patch, _, _] => Some(format!("{major}.{minor}.{patch}")),
+            _ => None,
+        }
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &Message> {
+        self.errors.iter().filter(|message| message.severity == "error")
+    }
+}
+
 /// The bytecode of a strategy that the official compiler step accepts, and that is small enough to deploy.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Artifact {
@@ -98,9 +129,8 @@ pub struct Artifact {
 }
 
 impl Artifact {
-    pub(crate) fn checked(mut output: Output) -> Result<Self, Vec<Diagnostic>> {
-        let errors: Vec<_> =
-            output.errors.iter().filter(|message| message.severity == "error").map(diagnostic).collect();
+    pub(crate) fn checked(mut output: Output, source: &Source, hash: MetadataHash) -> Result<Self, Vec<Diagnostic>> {
+        let errors: Vec<_> = output.errors().map(|error| with_hint(source, diagnostic(error, source))).collect();
         if !errors.is_empty() {
             return Err(errors);
         }
@@ -128,7 +158,7 @@ impl Artifact {
         findings.extend(
             [("runtime", &runtime), ("creation", &creation)]
                 .into_iter()
-                .find_map(|(which, code)| forbidden_opcode(which, code)),
+                .find_map(|(which, code)| forbidden_opcode(which, code, hash)),
         );
         if runtime.len() > MAX_CODE_BYTES {
             findings.push(Diagnostic::of_file(format!(
@@ -144,9 +174,13 @@ impl Artifact {
     }
 }
 
-fn diagnostic(message: &Message) -> Diagnostic {
+fn diagnostic(message: &Message, source: &Source) -> Diagnostic {
+    // solc saw the text with LF for CRLF.
+    let as_written = |offset: i64| {
+        official_bytes(source.text()).nth(offset as usize).map_or(source.text().len(), |(written, _)| written)
+    };
     let own = message.source_location.as_ref().filter(|at| at.file == STRATEGY_FILE && at.start >= 0);
-    let span = own.map(|at| Span::in_strategy(at.start as usize..at.end.max(at.start) as usize));
+    let span = own.map(|at| Span::in_strategy(as_written(at.start)..as_written(at.end.max(at.start))));
     let (first_line, rest) = message.message.split_once('\n').unwrap_or((&message.message, ""));
     let help = match first_line.contains("too deep") {
         true => {
@@ -155,27 +189,4 @@ fn diagnostic(message: &Message) -> Diagnostic {
         false => (!rest.trim().is_empty()).then(|| rest.trim().to_owned()),
     };
     Diagnostic { span, message: format!("solc: {first_line}"), help }
-}
-
-/// The last two bytes give the length of the metadata before them.
-fn without_metadata(code: &[u8]) -> &[u8] {
-    let length = code.last_chunk().map_or(0, |&bytes| usize::from(u16::from_be_bytes(bytes)) + 2);
-    &code[..code.len().checked_sub(length).unwrap_or(code.len())]
-}
-
-/// Like the official scan, this one is linear, and so reads data as code.
-fn forbidden_opcode(which: &str, code: &[u8]) -> Option<Diagnostic> {
-    let code = without_metadata(code);
-    let mut at = 0;
-    while let Some(&byte) = code.get(at) {
-        if FORBIDDEN.contains(&byte) {
-            let name = OpCode::name_by_op(byte);
-            return Some(Diagnostic::of_file(format!("the {which} code has the forbidden opcode {name} at byte {at:#x}")).help(format!(
-                "if the source makes no external call, this is the byte {byte:02x} in a string or a much-used 32-byte constant, which \
-                 the official scan reads as code: change that constant"
-            )));
-        }
-        at += 1 + if (opcode::PUSH1..=opcode::PUSH32).contains(&byte) { usize::from(byte - opcode::PUSH0) } else { 0 };
-    }
-    None
 }

@@ -4,9 +4,10 @@
 //! bytecode. A [`Machine`] runs it, one transaction a call, and [`EvmLane`] plays it in the market.
 
 mod artifact;
+mod cache;
 mod lane;
-mod locate;
 mod machine;
+mod opcode_scan;
 mod solc;
 mod toolchain;
 

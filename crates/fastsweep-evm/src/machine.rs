@@ -136,14 +136,27 @@ impl Default for Machine {
 impl Machine {
     /// Runs the constructor and keeps only the code, as the official engine does.
     pub fn deploy(&mut self, artifact: &Artifact) -> Result<Contract, Receipt> {
+        self.construct(artifact, &mut Slots::default())
+    }
+
+    /// Deploys and calls `afterInitialize` as the official `validate` does: at the address where the constructor ran,
+    /// and with the slots that it wrote.
+    pub fn initialize_in_place(&mut self, artifact: &Artifact, inputs: &[Word]) -> Result<Receipt, Receipt> {
+        let mut slots = Slots::default();
+        let contract = self.construct(artifact, &mut slots)?;
+        let calldata = calldata(Entry::AfterInitialize, inputs);
+        let gas = [upfront_gas(&calldata), Entry::AfterInitialize.gas_limit()];
+        Ok(self.transact(contract.0, Entry::Constructor, calldata, &mut slots, gas))
+    }
+
+    fn construct(&mut self, artifact: &Artifact, slots: &mut Slots) -> Result<Contract, Receipt> {
         let (code, limit) = (&artifact.creation, Entry::Constructor.gas_limit());
         if code.len() > MAX_CREATION_BYTES {
             return Err(Receipt::spending_all(Ending::Invalid, 0));
         }
         let upfront = CREATE_GAS + upfront_gas(code) + 2 * code.len().div_ceil(32) as u64;
         let creation = Bytecode::new_legacy(Bytes::copy_from_slice(code));
-        let receipt =
-            self.transact(creation, Entry::Constructor, Bytes::new(), &mut Slots::default(), [upfront, limit]);
+        let receipt = self.transact(creation, Entry::Constructor, Bytes::new(), slots, [upfront, limit]);
         match &receipt.ending {
             Ending::Returned(runtime) if receipt.gas_needed + DEPOSIT_GAS_PER_BYTE * runtime.len() as u64 <= limit => {
                 Ok(Contract(Bytecode::new_legacy(runtime.clone())))
@@ -166,11 +179,9 @@ impl Machine {
         slots: &mut Slots,
         limit: u64,
     ) -> Receipt {
-        let mut calldata = Vec::with_capacity(4 + 32 * inputs.len());
-        calldata.extend(entry.selector());
-        inputs.iter().for_each(|word| calldata.extend_from_slice(&word.to_be_bytes::<32>()));
+        let calldata = calldata(entry, inputs);
         let upfront = upfront_gas(&calldata);
-        self.transact(contract.0.clone(), entry, calldata.into(), slots, [upfront, limit])
+        self.transact(contract.0.clone(), entry, calldata, slots, [upfront, limit])
     }
 
     fn transact(
@@ -215,6 +226,13 @@ impl Machine {
         let gas_for_computing = gas_needed.saturating_sub(upfront + self.world.storage_gas());
         Receipt { ending, gas_needed, gas_used: gas_needed - refund, gas_for_computing }
     }
+}
+
+fn calldata(entry: Entry, inputs: &[Word]) -> Bytes {
+    let mut calldata = Vec::with_capacity(4 + 32 * inputs.len());
+    calldata.extend(entry.selector());
+    inputs.iter().for_each(|word| calldata.extend_from_slice(&word.to_be_bytes::<32>()));
+    calldata.into()
 }
 
 fn upfront_gas(data: &[u8]) -> u64 {

@@ -1,19 +1,24 @@
 //! Compiles with the official settings, through a cache that concurrent runs can share.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use alloy_primitives::hex;
-use fastsweep_sol::{BASE_FILES, Diagnostic, Source};
+use fastsweep_sol::{BASE_FILES, BaseFiles, Diagnostic, Source, official_bytes};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::SOLC_VERSION;
 use crate::artifact::{Artifact, Output, STRATEGY_FILE};
-use crate::locate::{locate, version_of};
-use crate::solc::Solc;
+use crate::cache::{Cache, checksum};
+use crate::opcode_scan::MetadataHash;
+use crate::solc::{Solc, check_version, locate};
+
+const DOWNLOAD_SITE: &str = "https://binaries.soliditylang.org";
+/// The heaviest known strategies take under half a minute.
+const TIME_LIMIT_SECONDS: u64 = 600;
+/// After a compile under Node.js that took so long, a native solc is worth installing.
+const SLOW_COMPILE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CompileError {
@@ -39,80 +44,123 @@ pub struct ToolchainOptions {
     pub may_install: bool,
     /// Whether solc may be downloaded from its own site.
     pub may_download: bool,
+    /// That site, or a mirror of it.
+    pub download_site: String,
+    /// How long solc may take for one file.
+    pub time_limit: Duration,
+    /// Shows the user a piece of advice. Each is given once per cache.
+    pub advise: Option<fn(&str)>,
 }
 
-/// Reads `FASTSWEEP_SOLC`, `FASTSWEEP_CACHE` and `FASTSWEEP_OFFLINE`.
+/// Reads `FASTSWEEP_SOLC`, `FASTSWEEP_SOLC_SITE`, `FASTSWEEP_SOLC_TIMEOUT`, `FASTSWEEP_CACHE` and `FASTSWEEP_OFFLINE`.
 impl Default for ToolchainOptions {
     fn default() -> Self {
         let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
         let usual_cache = || dirs::cache_dir().unwrap_or_else(|| ".cache".into()).join("fastsweep");
         let online = setting("FASTSWEEP_OFFLINE").is_none_or(|value| value == "0");
+        let seconds = setting("FASTSWEEP_SOLC_TIMEOUT").and_then(|value| value.to_str()?.parse().ok());
         Self {
             solc: setting("FASTSWEEP_SOLC").map(PathBuf::from),
             contracts: None,
             cache: setting("FASTSWEEP_CACHE").map_or_else(usual_cache, PathBuf::from),
             may_install: online,
             may_download: online,
+            download_site: setting("FASTSWEEP_SOLC_SITE")
+                .map_or(DOWNLOAD_SITE.into(), |site| site.display().to_string()),
+            time_limit: Duration::from_secs(seconds.unwrap_or(TIME_LIMIT_SECONDS)),
+            advise: None,
         }
     }
 }
 
 pub struct Toolchain {
     options: ToolchainOptions,
-    base_texts: [String; 2],
+    base_files: BaseFiles,
+    cache: Cache,
     /// Looked for only when the cache misses.
     solc: OnceLock<Result<Solc, CompileError>>,
+    advice: Once,
 }
 
 impl Toolchain {
-    pub fn new(options: ToolchainOptions) -> Result<Self, CompileError> {
-        let [base, interface] = BASE_FILES.map(|(name, built_in)| match &options.contracts {
-            None => Ok(built_in.to_owned()),
-            Some(folder) => fs::read_to_string(folder.join(name))
-                .map_err(|error| CompileError::Broken(format!("cannot read {}: {error}", folder.join(name).display()))),
-        });
-        let toolchain = Self { base_texts: [base?, interface?], options, solc: OnceLock::new() };
-        if let Some(given) = &toolchain.options.solc {
-            let solc = toolchain.check_given(given)?;
-            toolchain.solc.get_or_init(|| Ok(Solc::Native(solc)));
-        }
+    pub fn new(mut options: ToolchainOptions) -> Result<Self, CompileError> {
+        options.solc = options.solc.as_deref().map(find_executable).transpose()?;
+        let toolchain = Self {
+            base_files: options.contracts.as_deref().map(read_base_files).transpose()?.unwrap_or_default(),
+            cache: Cache { folder: options.cache.join(format!("solc-{SOLC_VERSION}-output-2")) },
+            solc: OnceLock::new(),
+            advice: Once::new(),
+            options,
+        };
+        toolchain.check_given_solc()?;
         Ok(toolchain)
+    }
+
+    /// What solc compiles against. Give them to the native compiler with [`Source::with_base_files`].
+    pub fn base_files(&self) -> &BaseFiles {
+        &self.base_files
     }
 
     /// Tells apart toolchains that may compile one source differently.
     pub fn fingerprint(&self) -> String {
-        hex::encode(Sha256::digest(self.base_texts.concat()))
+        let [base, interface] = self.base_files.texts();
+        checksum(&[base, interface])
     }
 
     pub fn compile(&self, source: &Source) -> Result<Artifact, CompileError> {
         let input = self.standard_json(source.text());
-        let entry = self.cache_entry(&input);
-        let cached = fs::read(&entry).ok().and_then(|bytes| serde_json::from_slice::<Output>(&bytes).ok());
-        let output = match cached {
-            Some(output) => output,
-            None => {
-                let solc = self.solc.get_or_init(|| locate(&self.options)).as_ref().map_err(Clone::clone)?;
-                let broken = |error: &dyn std::error::Error| {
-                    CompileError::Broken(format!("solc gave no usable answer: {error}"))
-                };
-                let text = solc.compile(&input).map_err(|error| broken(&error))?;
-                let output = serde_json::from_str(&text).map_err(|error| broken(&error))?;
-                remember(&entry, &text);
-                output
-            }
+        let output = match self.cache.get(&input) {
+            Some(text) => Output::parse(&text),
+            None => self.run_solc(self.solc()?, &input),
         };
-        Artifact::checked(output).map_err(CompileError::Refused)
+        let hash = if self.options.contracts.is_some() { MetadataHash::Official } else { MetadataHash::Unknown };
+        Artifact::checked(output.map_err(CompileError::Broken)?, source, hash).map_err(CompileError::Refused)
+    }
+
+    fn solc(&self) -> Result<&Solc, CompileError> {
+        self.solc.get_or_init(|| locate(&self.options)).as_ref().map_err(Clone::clone)
+    }
+
+    /// Caches only the right compiler's verdict on the source.
+    fn run_solc(&self, solc: &Solc, input: &str) -> Result<Output, String> {
+        let started = Instant::now();
+        let text = solc.compile(input)?;
+        if matches!(solc, Solc::Npm(_)) && started.elapsed() > SLOW_COMPILE {
+            self.advice.call_once(|| self.advise_native_solc());
+        }
+        let output = Output::parse(&text)?;
+        match output.compiler_version() {
+            Some(version) => check_version("the compiler that ran", &version)?,
+            None => solc.check_version()?,
+        }
+        // A cache that cannot be written only costs time.
+        _ = self.cache.put(input, &text);
+        Ok(output)
+    }
+
+    fn advise_native_solc(&self) {
+        let advice = format!(
+            "solc is slow under Node.js. A native solc {SOLC_VERSION} on the PATH is faster, and is used instead: \
+             `pip install solc-select && solc-select use {SOLC_VERSION} --always-install`"
+        );
+        if let Some(advise) = self.options.advise
+            && self.cache.get(&advice).is_none()
+            && self.cache.put(&advice, "given").is_ok()
+        {
+            advise(&advice);
+        }
     }
 
     fn standard_json(&self, text: &str) -> String {
         let [(base, _), (interface, _)] = BASE_FILES;
+        let [base_text, interface_text] = self.base_files.texts();
         let outputs = ["evm.bytecode.object", "evm.deployedBytecode.object", "storageLayout"];
         json!({
             "language": "Solidity",
             "sources": {
-                STRATEGY_FILE: { "content": text },
-                base: { "content": self.base_texts[0] },
-                interface: { "content": self.base_texts[1] },
+                STRATEGY_FILE: { "content": as_officially_read(text) },
+                base: { "content": as_officially_read(base_text) },
+                interface: { "content": as_officially_read(interface_text) },
             },
             "settings": {
                 "optimizer": { "enabled": true, "runs": 200 },
@@ -124,41 +172,35 @@ impl Toolchain {
         .to_string()
     }
 
-    fn cache_entry(&self, key: &str) -> PathBuf {
-        self.options.cache.join(format!("solc-{SOLC_VERSION}-output")).join(hex::encode(Sha256::digest(key)))
-    }
-
-    /// Refuses any other version. The answer is cached, because some solcs take a second to start.
-    fn check_given(&self, given: &Path) -> Result<PathBuf, CompileError> {
-        let unusable = |error: &dyn std::error::Error| {
-            CompileError::Broken(format!("cannot run the solc at {}: {error}", given.display()))
-        };
-        let solc = which::which(given).map_err(|error| unusable(&error))?;
-        let metadata = fs::metadata(&solc).map_err(|error| unusable(&error))?;
-        let entry = self.cache_entry(&format!("{solc:?} {} {:?}", metadata.len(), metadata.modified().ok()));
-        if !entry.exists() {
-            let version = version_of(&solc).map_err(|error| unusable(&error))?;
-            if version != SOLC_VERSION {
-                let cause = format!(
-                    "{} is solc {version}, but only {SOLC_VERSION} gives the official bytecode",
-                    given.display()
-                );
-                return Err(CompileError::Broken(cause));
-            }
-            remember(&entry, &version);
+    /// Refuses a wrong `--solc` before any work. Some solcs take a second to start, so a file that passed once is
+    /// asked again only when it has something to compile.
+    fn check_given_solc(&self) -> Result<(), CompileError> {
+        let Some(solc) = &self.options.solc else { return Ok(()) };
+        let stamp = fs::metadata(solc).map(|metadata| (metadata.len(), metadata.modified().ok()));
+        let key = format!("{solc:?} {stamp:?}");
+        if self.cache.get(&key).is_none() {
+            self.solc()?;
+            _ = self.cache.put(&key, SOLC_VERSION);
         }
-        Ok(solc)
+        Ok(())
     }
 }
 
-/// Writes a cache entry whole or not at all. A cache that cannot be written only costs time.
-fn remember(entry: &Path, text: &str) {
-    let write = |folder: &Path| -> std::io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(entry)?;
-        Ok(())
-    };
-    _ = entry.parent().map(write);
+fn find_executable(solc: &Path) -> Result<PathBuf, CompileError> {
+    which::which(solc)
+        .map_err(|error| CompileError::Broken(format!("cannot run the solc at {}: {error}", solc.display())))
+}
+
+fn read_base_files(folder: &Path) -> Result<BaseFiles, CompileError> {
+    let [base, interface] = BASE_FILES.map(|(name, _)| {
+        let path = folder.join(name);
+        fs::read_to_string(&path)
+            .map_err(|error| CompileError::Broken(format!("cannot read {}: {error}", path.display())))
+    });
+    Ok(BaseFiles::new([base?, interface?]))
+}
+
+/// Line endings reach the bytecode through the metadata hash, which the opcode scan may read.
+fn as_officially_read(text: &str) -> String {
+    String::from_utf8(official_bytes(text).map(|(_, byte)| byte).collect()).expect("only ASCII was changed")
 }

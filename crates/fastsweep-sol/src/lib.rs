@@ -5,7 +5,10 @@
 //! the numbers that a study may vary.
 
 mod ast;
+mod base_files;
+mod declarations;
 mod diagnostic;
+mod hints;
 pub mod ir;
 mod literal;
 mod lower;
@@ -18,17 +21,24 @@ mod symbols;
 mod tunable;
 mod types;
 
+pub use base_files::{BASE_FILES, BaseFiles};
 pub use diagnostic::{Diagnostic, nearest};
+pub use hints::{length_warning, source_warnings, with_hint};
 pub use parse::MAX_SOURCE_BYTES;
 pub use role::Role;
-pub use rules::{check_rules, has_license};
-pub use source::{BASE_FILES, FileId, Position, Source, Span};
+pub use rules::check_rules;
+pub use source::{FileId, Position, Source, Span, official_bytes};
 pub use tunable::{Assignment, Number, Tunable, Tunables};
 
 /// Compiles what the market can reach: the constructor, the three callbacks and all that they call.
 pub fn compile(source: &Source) -> Result<ir::Program, Vec<Diagnostic>> {
+    translate(source).map_err(|errors| errors.into_iter().map(|error| with_hint(source, error)).collect())
+}
+
+fn translate(source: &Source) -> Result<ir::Program, Vec<Diagnostic>> {
     let unit = parse::parse(source.text(), FileId::Strategy)?;
-    let symbols = symbols::Symbols::new(source.text(), &unit).map_err(|error| vec![error])?;
+    let symbols = symbols::Symbols::new(source, &unit)?;
+    declarations::check(&symbols).map_err(|error| vec![error])?;
     lower::lower(&symbols)
 }
 

@@ -1,11 +1,9 @@
 //! solang-parser, behind the limits that it lacks and with its differences from solc smoothed over.
 
-use std::sync::LazyLock;
-
 use solang_parser::lexer::{Lexer, Token};
 use solang_parser::pt;
 
-use crate::{BASE_FILES, Diagnostic, FileId, Span, with_stack};
+use crate::{Diagnostic, FileId, Span, with_stack};
 
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_TOKENS: usize = 200_000;
@@ -15,14 +13,8 @@ const MAX_CHAIN: usize = 2_000;
 /// After the first few, a parser's errors are mostly echoes.
 const MAX_SYNTAX_ERRORS: usize = 5;
 
-/// The base files, parsed once.
-pub(crate) static BASE_UNITS: LazyLock<[pt::SourceUnit; 2]> = LazyLock::new(|| {
-    [FileId::Base, FileId::Interface]
-        .map(|file| parse(BASE_FILES[file as usize].1, file).expect("the base files parse"))
-});
-
 pub(crate) fn parse(text: &str, file: FileId) -> Result<pt::SourceUnit, Vec<Diagnostic>> {
-    let masked = screen(text).map_err(|error| vec![error])?;
+    let masked = screen(text, file).map_err(|error| vec![error])?;
     match with_stack(|| solang_parser::parse(&masked, file as usize)) {
         Ok((unit, _comments)) => Ok(unit),
         Err(mut errors) => {
@@ -56,7 +48,7 @@ struct Level {
 }
 
 /// Checks the limits, and returns a text of the same length that solang-parser reads as solc reads the original.
-fn screen(text: &str) -> Result<String, Diagnostic> {
+fn screen(text: &str, file: FileId) -> Result<String, Diagnostic> {
     if text.len() > MAX_SOURCE_BYTES {
         return Err(Diagnostic::of_file(format!("the file is larger than the limit of {MAX_SOURCE_BYTES} bytes")));
     }
@@ -66,7 +58,7 @@ fn screen(text: &str) -> Result<String, Diagnostic> {
     let mut pragma_start = None;
     let mut item_ended = false;
     for (count, (start, token, end)) in Lexer::new(text, 0, &mut comments, &mut errors).enumerate() {
-        let refuse = |message: String, help: &str| Diagnostic::at(Span::in_strategy(start..end), message).help(help);
+        let refuse = |message: String, help: &str| Diagnostic::at(Span::new(file, start..end), message).help(help);
         if count >= MAX_TOKENS {
             return Err(refuse(format!("the file has more than {MAX_TOKENS} tokens"), "no such contract fits 24 KB"));
         }

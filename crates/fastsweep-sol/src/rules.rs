@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::{BASE_FILES, Diagnostic, Source, Span};
+use crate::{BASE_FILES, Diagnostic, Source, Span, official_bytes};
 
-fn pattern(text: &str) -> Regex {
+pub(crate) fn pattern(text: &str) -> Regex {
     RegexBuilder::new(text).unicode(false).build().expect("the pattern is valid")
 }
 
@@ -35,7 +35,7 @@ struct Patterns {
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
     block_comment: pattern(r"(?s)(/\*.*?\*/)"),
-    line_comment: pattern(r"(//[^\r\n]*)"),
+    line_comment: pattern(r"(//[^\n]*)"),
     strings: [pattern(r#""((?:\\.|[^"\\])*)""#), pattern(r"'((?:\\.|[^'\\])*)'")],
     refused: pattern(&format!("(?i){}", REFUSED.map(|(refused, _)| format!("({refused})")).join("|"))),
     interface: pattern(r"(?i)interface\s+\w+\s*\{"),
@@ -77,7 +77,7 @@ impl Stripped {
 }
 
 /// Whether the file has the SPDX line whose absence the official validator warns of.
-pub fn has_license(source: &Source) -> bool {
+pub(crate) fn has_license(source: &Source) -> bool {
     source.text().split("//").skip(1).any(|comment| comment.trim_start().starts_with("SPDX-License-Identifier:"))
 }
 
@@ -85,16 +85,17 @@ pub fn has_license(source: &Source) -> bool {
 pub fn check_rules(source: &Source) -> Vec<Diagnostic> {
     const MAX_FINDINGS: usize = 20;
     let patterns = &*PATTERNS;
-    let whole = Stripped { bytes: source.text().into(), origins: (0..source.text().len()).collect() };
+    let (origins, bytes) = official_bytes(source.text()).unzip();
+    let whole = Stripped { bytes, origins };
     let with_strings = whole.without(&patterns.block_comment).without(&patterns.line_comment);
     let code = with_strings.without(&patterns.strings[0]).without(&patterns.strings[1]);
 
     let mut findings: Vec<_> = refused_words(&code).take(MAX_FINDINGS).collect();
     let mut missing = missing_parts(&code);
-    if let Some(slashes) = slashes_in_string(source.text()) {
+    if let Some((span, help)) = misread_string(source.text()) {
         for finding in &mut missing {
-            finding.span = Some(slashes);
-            finding.help = Some("the validator takes this `//` for a comment, and then misreads what follows".into());
+            finding.span = Some(span);
+            finding.help = Some(help.to_owned());
         }
     }
     findings.extend(missing);
@@ -138,13 +139,24 @@ fn missing_parts(code: &Stripped) -> Vec<Diagnostic> {
     missing
 }
 
-/// The first `//` that stands inside a string.
-fn slashes_in_string(text: &str) -> Option<Span> {
+/// The first place in a string at which the validator loses track of what is code, and why.
+fn misread_string(text: &str) -> Option<(Span, &'static str)> {
     use solang_parser::lexer::{Lexer, Token};
-    let (mut comments, mut errors) = (Vec::new(), Vec::new());
-    Lexer::new(text, 0, &mut comments, &mut errors).find_map(|(start, token, end)| {
-        let offset = matches!(token, Token::StringLiteral(..)).then(|| text.get(start..end)?.find("//")).flatten()?;
-        Some(Span::in_strategy(start + offset..start + offset + 2))
+    const CONTINUED: &str = "the validator misreads what follows a string that is continued on the next line: \
+                             write it on one line, or as two strings side by side";
+    const TRAPS: [(&str, &str); 3] = [
+        ("//", "the validator takes this `//` for a comment, and then misreads what follows"),
+        ("\\\n", CONTINUED),
+        ("\\\r", CONTINUED),
+    ];
+    let mut comments = Vec::new();
+    let mut errors = Vec::new();
+    let tokens = Lexer::new(text, 0, &mut comments, &mut errors);
+    tokens.filter(|(_, token, _)| matches!(token, Token::StringLiteral(..))).find_map(|(start, _, end)| {
+        TRAPS.into_iter().find_map(|(trap, help)| {
+            let at = start + text.get(start..end)?.find(trap)?;
+            Some((Span::in_strategy(at..at + trap.len()), help))
+        })
     })
 }
 

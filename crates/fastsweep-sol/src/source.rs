@@ -5,11 +5,7 @@ use std::ops::Range;
 
 use solang_parser::pt::Loc;
 
-/// The two files that every strategy imports, as `(name, text)`.
-pub const BASE_FILES: [(&str, &str); 2] = [
-    ("AMMStrategyBase.sol", include_str!("../contracts/AMMStrategyBase.sol")),
-    ("IAMMStrategy.sol", include_str!("../contracts/IAMMStrategy.sol")),
-];
+use crate::{BASE_FILES, BaseFiles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum FileId {
@@ -31,8 +27,12 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end.max(bytes.start) as u32 }
+    }
+
     pub fn in_strategy(bytes: Range<usize>) -> Self {
-        Self { file: FileId::Strategy, start: bytes.start as u32, end: bytes.end.max(bytes.start) as u32 }
+        Self::new(FileId::Strategy, bytes)
     }
 
     pub fn bytes(self) -> Range<usize> {
@@ -43,7 +43,7 @@ impl Span {
 impl From<Loc> for Span {
     fn from(loc: Loc) -> Self {
         match loc {
-            Loc::File(file, start, end) => Self { file: FileId::ALL[file], ..Self::in_strategy(start..end) },
+            Loc::File(file, start, end) => Self::new(FileId::ALL[file], start..end),
             _ => Self::in_strategy(0..0),
         }
     }
@@ -63,24 +63,44 @@ impl fmt::Display for Position {
     }
 }
 
-/// A user's text, with the name to give it in messages.
+/// A user's text, with the name to give it in messages and the base files that it imports.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     path: String,
     text: String,
     byte_order_mark: bool,
+    base_files: BaseFiles,
 }
 
 impl Source {
     /// Drops a leading byte-order mark, and remembers that it was there.
     pub fn new(path: impl Into<String>, text: &str) -> Self {
         let bare = text.strip_prefix('\u{feff}');
-        Self { path: path.into(), text: bare.unwrap_or(text).to_owned(), byte_order_mark: bare.is_some() }
+        Self {
+            path: path.into(),
+            text: bare.unwrap_or(text).to_owned(),
+            byte_order_mark: bare.is_some(),
+            base_files: BaseFiles::default(),
+        }
     }
 
     /// The same file with other text.
     pub fn with_text(&self, text: String) -> Self {
-        Self { path: self.path.clone(), text, byte_order_mark: self.byte_order_mark }
+        Self {
+            path: self.path.clone(),
+            text,
+            byte_order_mark: self.byte_order_mark,
+            base_files: self.base_files.clone(),
+        }
+    }
+
+    /// The same file, to be compiled natively against these base files.
+    pub fn with_base_files(self, base_files: BaseFiles) -> Self {
+        Self { base_files, ..self }
+    }
+
+    pub fn base_files(&self) -> &BaseFiles {
+        &self.base_files
     }
 
     pub fn path(&self) -> &str {
@@ -99,7 +119,7 @@ impl Source {
     pub fn file(&self, file: FileId) -> (&str, &str) {
         match file {
             FileId::Strategy => (&self.path, &self.text),
-            base => BASE_FILES[base as usize],
+            base => (BASE_FILES[base as usize].0, &self.base_files.texts()[base as usize]),
         }
     }
 
@@ -113,4 +133,11 @@ impl Source {
             column: before[line_start..].chars().count() + 1,
         }
     }
+}
+
+/// The bytes of a text as the official engine reads it, each with its offset in the text: CRLF and CR become LF.
+pub fn official_bytes(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let bytes = text.as_bytes();
+    let kept = text.bytes().enumerate().filter(|&(offset, _)| !bytes[..=offset].ends_with(b"\r\n"));
+    kept.map(|(offset, byte)| (offset, if byte == b'\r' { b'\n' } else { byte }))
 }

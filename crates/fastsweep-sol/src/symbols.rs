@@ -4,9 +4,8 @@ use rustc_hash::FxHashMap;
 use solang_parser::pt::{self, ContractPart, SourceUnitPart, VariableAttribute, Visibility};
 
 use crate::diagnostic::Result;
-use crate::parse::BASE_UNITS;
 use crate::rules::{foreign_import, imported_base_file};
-use crate::{BASE_FILES, Diagnostic, FileId, ast};
+use crate::{Diagnostic, FileId, Source, ast};
 
 const MAX_CONTRACTS: usize = 200;
 
@@ -67,7 +66,7 @@ pub(crate) struct Contract<'a> {
 
 #[derive(Default)]
 pub(crate) struct Symbols<'a> {
-    text: &'a str,
+    texts: [&'a str; 3],
     file_names: [Names<'a>; 3],
     pub contracts: Vec<Contract<'a>>,
     pub structs: Vec<Declared<'a, pt::StructDefinition>>,
@@ -120,10 +119,14 @@ macro_rules! declare_part {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(text: &'a str, unit: &'a pt::SourceUnit) -> Result<Self> {
-        let mut symbols = Self { text, ..Self::default() };
-        symbols.declare_file(FileId::Interface, &BASE_UNITS[FileId::Interface as usize])?;
-        symbols.declare_file(FileId::Base, &BASE_UNITS[FileId::Base as usize])?;
+    pub fn new(source: &'a Source, unit: &'a pt::SourceUnit) -> std::result::Result<Self, Vec<Diagnostic>> {
+        Self::declare(source, source.base_files().units()?, unit).map_err(|error| vec![error])
+    }
+
+    fn declare(source: &'a Source, base_units: &'a [pt::SourceUnit; 2], unit: &'a pt::SourceUnit) -> Result<Self> {
+        let mut symbols = Self { texts: FileId::ALL.map(|file| source.file(file).1), ..Self::default() };
+        symbols.declare_file(FileId::Interface, &base_units[FileId::Interface as usize])?;
+        symbols.declare_file(FileId::Base, &base_units[FileId::Base as usize])?;
         symbols.declare_file(FileId::Strategy, unit)?;
         match symbols.lookup(Scope { file: FileId::Strategy, contract: None }, "Strategy")[..] {
             [Decl::Contract(strategy)] => symbols.strategy = strategy,
@@ -133,7 +136,7 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn text(&self, file: FileId) -> &'a str {
-        BASE_FILES.get(file as usize).map_or(self.text, |&(_, text)| text)
+        self.texts[file as usize]
     }
 
     pub fn strategy(&self) -> &Contract<'a> {

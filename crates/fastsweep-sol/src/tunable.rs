@@ -95,7 +95,7 @@ impl Tunables {
     pub fn new(source: &Source) -> std::result::Result<Self, Vec<Diagnostic>> {
         let unit = parse(source.text(), FileId::Strategy)?;
         let numbers = Numbers::find(source.text(), &unit);
-        let mut list = declared(&Symbols::new(source.text(), &unit).map_err(|error| vec![error])?, &numbers);
+        let mut list = declared(&Symbols::new(source, &unit)?, &numbers);
         let bare = |tunable: &Tunable| tunable.name.rsplit('.').next().unwrap_or_default().to_owned();
         let mut by_word: FxHashMap<_, _> = list.iter().map(bare).zip(0..).collect();
         let mut counts = FxHashMap::<&str, usize>::default();
@@ -242,7 +242,7 @@ impl Tunables {
     }
 
     fn symbols(&self) -> Symbols<'_> {
-        Symbols::new(self.source.text(), &self.unit).expect("the symbols were read once already")
+        Symbols::new(&self.source, &self.unit).expect("the symbols were read once already")
     }
 }
 

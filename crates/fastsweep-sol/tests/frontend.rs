@@ -1,7 +1,7 @@
 //! The operations against big integers, the official text rules, and the replacing of constants.
 
 use fastsweep_sol::ir::{Int, Op, Word};
-use fastsweep_sol::{Assignment, Source, Tunables, check_rules};
+use fastsweep_sol::{Assignment, BaseFiles, Source, Tunables, check_rules, compile, length_warning};
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use proptest::prelude::*;
@@ -78,6 +78,9 @@ fn the_text_rules_are_the_official_ones() {
         ("//MORE", "interface I { }", Some((9, "interfaces of your own"))),
         ("\"name\"", "\"struct TradeInfo\"", Some((12, "declaring `TradeInfo` again"))),
         ("//MORE", "string constant URL = \"https://x\";", Some((9, "there is no `function afterInitialize`"))),
+        ("//MORE", "string constant A = \"a\\\nb\";", Some((9, "there is no `function afterInitialize`"))),
+        ("//MORE", "string constant A = \"a\\\r\nb\";", Some((9, "there is no `function afterInitialize`"))),
+        ("//MORE", "// a comment\ruint coinbase;", Some((9, "`coinbase`"))),
         ("../IAMM", "src/IAMM", Some((3, "importing `src/IAMMStrategy.sol`"))),
         (
             "import {AMMStrategyBase} from",
@@ -133,4 +136,63 @@ fn ties_follow_derived_constants_and_only_values_are_replaced() {
     let assignments: Vec<Assignment> = tunables.resolve(&entries).unwrap();
     let expected = VALID.replace("30 * BPS", "0.0007e18").replace("-5", "-14").replace('\n', "\r\n");
     assert_eq!(tunables.apply(&assignments).text(), expected);
+}
+
+fn errors(source: &Source) -> String {
+    compile(source).err().unwrap_or_default().iter().map(|error| error.render(source)).collect()
+}
+
+#[test]
+fn declarations_that_solc_refuses_are_refused_even_if_unused() {
+    for (declaration, message) in [
+        ("int256[2] constant W = [int256(1), 2];", "no constant arrays"),
+        ("struct P { uint256 x; } Strategy.P constant ONE = P(1);", "no constant structs"),
+        ("uint256[2] immutable W;", "no immutable arrays"),
+        ("string immutable NAME = \"a\";", "no immutable `bytes` or `string`"),
+    ] {
+        let found = errors(&Source::new("s.sol", &VALID.replace("//MORE", declaration)));
+        assert!(found.contains(message) && found.contains("s.sol:9"), "{declaration}: {found}");
+    }
+    let allowed = "enum Side { Bid } Side constant S = Side.Bid; bytes constant T = hex\"01\";";
+    assert_eq!(errors(&Source::new("s.sol", &VALID.replace("//MORE", allowed))), "");
+}
+
+#[test]
+fn later_syntax_and_smart_quotes_get_a_hint() {
+    for (old, new, hint) in [
+        ("return \"name\";", "require(ON,\n Off(1)); return \"name\";", "0.8.24, where `require` takes no custom"),
+        ("bool constant ON = true;", "uint256 transient lock;", "0.8.24, which has no `transient`"),
+        ("is AMMStrategyBase {", "is AMMStrategyBase layout at 5 {", "0.8.24, which has no `layout at`"),
+        ("\"name\"", "\u{201c}name\u{201d}", "(smart) quote"),
+    ] {
+        let text = VALID.replace("//MORE", "error Off(uint256 code_);").replace(old, new);
+        let found = errors(&Source::new("s.sol", &text));
+        assert!(found.contains(hint), "{new}: {found}");
+    }
+}
+
+#[test]
+fn the_length_warning_counts_characters() {
+    let warning = |count| length_warning(&Source::new("s.sol", &"é".repeat(count)));
+    assert_eq!(warning(50_000), None);
+    assert!(warning(50_001).unwrap().contains("50001 characters"));
+}
+
+#[test]
+fn a_source_is_compiled_against_its_own_base_files() {
+    let with_edit = |old, new| {
+        let texts = BaseFiles::default().texts().clone().map(|text| text.replace(old, new));
+        Source::new("s.sol", VALID).with_base_files(BaseFiles::new(texts))
+    };
+    let doubled = Tunables::new(&with_edit("BPS = 1e14", "BPS = 2e14")).unwrap();
+    assert_eq!(doubled.evaluate("BASE", None).unwrap().to_string(), "0.006e18");
+    for (old, new, message) in [
+        ("uint256[32]", "uint256[64]", "`uint256[32] slots` and no other storage"),
+        ("bool isBuy;", "", "`TradeInfo`, with a `bool`"),
+        ("getName", "name", "`getName()`"),
+        ("abstract contract", "abstract contact", "--> AMMStrategyBase.sol:"),
+    ] {
+        let found = errors(&with_edit(old, new));
+        assert!(found.contains(message), "{new}: {found}");
+    }
 }

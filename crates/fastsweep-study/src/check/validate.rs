@@ -1,12 +1,15 @@
 //! The official verdict on a file, and how much room it has left.
 
-use fastsweep_sol::{Diagnostic, Source, Span, has_license};
+use fastsweep_evm::{Artifact, Ending, Machine};
+use fastsweep_market::{MarketConfig, wad};
+use fastsweep_sol::ir::Word;
+use fastsweep_sol::{Diagnostic, Source, Span, source_warnings};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::engine::prepare::check_text;
 use crate::engine::simulate::Keep;
-use crate::{CallbackGas, Error, Failures, Result, Runner, digest};
+use crate::{CallbackGas, Error, Failures, Result, Runner, SAFE_GAS, digest};
 
 /// Gas is measured on the first so many official seeds.
 const SEEDS: u64 = 2;
@@ -38,6 +41,7 @@ impl Runner {
         check_text(source)?;
         let artifact = self.compile(source).map_err(|error| Error::from_compiler(source, error))?;
         let player = self.evm_player(source, &artifact)?;
+        check_in_place(source, &artifact)?;
 
         let simulations: Vec<_> = self.pool.install(|| {
             (0..SEEDS)
@@ -50,7 +54,10 @@ impl Runner {
             gas.add(&simulation.gas.unwrap_or_default().after_swap);
             failures.add(&simulation.failures);
         }
-        let warnings = (!has_license(source)).then(|| "there is no `// SPDX-License-Identifier:` line".to_owned());
+        let mut warnings = source_warnings(source);
+        if gas.max_needed_gas > SAFE_GAS {
+            warnings.push("the official engine silently ignores each call that runs out of gas".to_owned());
+        }
         Ok(Validation {
             name: player.name,
             sha256: digest(source.text()),
@@ -60,7 +67,20 @@ impl Runner {
             after_swap_gas: gas.max_needed_gas,
             sampled_seeds: SEEDS,
             failures,
-            warnings: warnings.into_iter().collect(),
+            warnings,
         })
     }
+}
+
+/// The official `validate` ends with a call that no simulation makes.
+fn check_in_place(source: &Source, artifact: &Artifact) -> Result<()> {
+    let official = MarketConfig::default();
+    let reserves = [official.initial_x, official.initial_y].map(|reserve| Word::from(wad(reserve)));
+    let (Ok(receipt) | Err(receipt)) = Machine::default().initialize_in_place(artifact, &reserves);
+    if matches!(receipt.ending, Ending::Returned(_)) {
+        return Ok(());
+    }
+    let error = Diagnostic::of_file(format!("in the official `validate`, `afterInitialize` {}", receipt.ending));
+    let help = "unlike `run`, it keeps the slots that the constructor wrote, and the address where that ran";
+    Err(Error::refused(source, &[error.help(help)]))
 }

@@ -2,15 +2,17 @@
 
 use fastsweep_jit::{Options, Profiles, Strategy};
 use fastsweep_sol::{Source, Tunables, check_rules};
+use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
+use regex::Regex;
 
 use crate::grammar::expand;
 use crate::support::solidity_files;
 
-/// Does all that a command would do without solc, and returns the messages.
-fn exercise(text: &str) -> String {
+/// Does all that a command would do without solc, and returns what the calls gave, or else the errors.
+fn exercise(text: &str) -> Result<String, String> {
     let source = Source::new("hostile.sol", text);
     _ = Tunables::new(&source);
     let mut errors = check_rules(&source);
@@ -22,51 +24,70 @@ fn exercise(text: &str) -> String {
             let opening = strategy.open([1, 2]);
             let mut lane = fastsweep_jit::Lane::new(&strategy, &opening.slots);
             let answers = [(); 3].map(|()| lane.call(&mut Default::default(), 0).0);
-            return format!("{:?} {:?} {answers:?}", strategy.name().0.results, opening.call.results);
+            return Ok(format!("{:?} {:?} {answers:?}", strategy.name().0.results, opening.call.results));
         }
     }
-    errors.iter().map(|error| error.render(&source)).collect()
+    Err(errors.iter().map(|error| error.render(&source)).collect())
+}
+
+/// Pieces that the lexer has trouble with.
+const NOISE: &[&str] = &["é", "\"", "\\", ".", "0x", "/*", "\0", "-", "1e", "[]"];
+
+/// A token that takes the place of another from its group mostly leaves a valid program.
+const ALIKE: [&[&str]; 6] = [
+    &["+", "-", "*", "/", "%", "**", "<<", ">>", "&", "|", "^"],
+    &["<", ">", "<=", ">=", "==", "!="],
+    &["=", "+=", "-=", "*=", "/=", "<<=", "|="],
+    &["uint256", "uint128", "uint8", "int256"],
+    &["a", "b"],
+    &["0", "1", "2", "3", "31", "32", "255", "256", "1e18", "(2**64)", "(2**128 - 1)", "type(uint256).max"],
+];
+
+/// Breaks the syntax or the types, nearly always.
+fn damage<'a>(tokens: &mut Vec<&'a str>, foreign: &[&'a str], rng: &mut Pcg64) {
+    let [at, other] = [(); 2].map(|()| rng.gen_range(0..tokens.len()));
+    match rng.gen_range(0..4) {
+        0 => _ = tokens.remove(at),
+        1 => tokens.swap(at, other),
+        2 => tokens.insert(at, NOISE.choose(rng).unwrap()),
+        _ => tokens[at] = foreign.choose(rng).unwrap(),
+    }
+}
+
+/// Changes what the program does, so that the mutant gets past the frontend and into the compiler.
+fn alter(tokens: &mut [&str], rng: &mut Pcg64) {
+    let group_of = |token: &str| {
+        let token = if token.starts_with(|c: char| c.is_ascii_digit()) { "0" } else { token };
+        ALIKE.into_iter().find(|group| group.contains(&token))
+    };
+    let places: Vec<_> = (0..tokens.len()).filter_map(|at| Some((at, group_of(tokens[at])?))).collect();
+    if let Some((at, group)) = places.choose(rng) {
+        tokens[*at] = group.choose(rng).unwrap();
+    }
 }
 
 #[test]
 fn mutated_sources_never_panic() {
     let files = [solidity_files("grammar-tests"), solidity_files("parity/golden")].concat();
-    let texts: Vec<_> = files.iter().map(|path| expand(&std::fs::read_to_string(path).unwrap())).collect();
-    let pieces =
-        |text: &str| text.split_inclusive(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
-    let rounds = std::env::var("FASTSWEEP_MUTATIONS").map_or(6_000, |rounds| rounds.parse().unwrap());
-    let accepted = (0..rounds).into_par_iter().filter(|&seed| {
-        let mut rng = Pcg64::seed_from_u64(seed);
-        let [mut own, other] = [(); 2].map(|()| pieces(&texts[rng.gen_range(0..texts.len())]));
+    let texts: Vec<_> = files.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let token = Regex::new(r"//.*|[0-9A-Za-z_]+|[-+*/%<>=!&|^]+|[ \n]+|.").unwrap();
+    let tokenized: Vec<Vec<_>> =
+        texts.iter().map(|text| token.find_iter(text).map(|found| found.as_str()).collect()).collect();
+    let rounds = std::env::var("FASTSWEEP_MUTATIONS").map_or(4_000, |rounds| rounds.parse().unwrap());
+    let ran = (0..rounds).into_par_iter().filter(|&seed| {
+        let mut rng = Pcg64::seed_from_u64(seed as u64);
+        let mut tokens = tokenized.choose(&mut rng).unwrap().clone();
         for _ in 0..rng.gen_range(1..3) {
-            // The first part of a case is the prelude.
-            let [at, from, foreign] =
-                [own.len(), own.len(), other.len()].map(|length| rng.gen_range(length / 2..length));
-            match rng.gen_range(0..6) {
-                0 => _ = own.remove(at),
-                1 => own.swap(at, from),
-                2 => own.insert(
-                    at,
-                    ["é", "\"", "\\", ".", "0x", "/*", "\0", "-", "1e", "[]"][rng.gen_range(0..10)].to_owned(),
-                ),
-                3 => own[at] = other[foreign].clone(),
-                _ => {
-                    own[at] = own
-                        .iter()
-                        .cycle()
-                        .skip(from)
-                        .find(|piece| piece.chars().last() == own[at].chars().last())
-                        .unwrap()
-                        .clone()
-                }
+            match seed % 2 {
+                0 => damage(&mut tokens, tokenized.choose(&mut rng).unwrap(), &mut rng),
+                _ => alter(&mut tokens, &mut rng),
             }
         }
-        let text = own.concat();
-        !std::panic::catch_unwind(|| exercise(&text))
-            .unwrap_or_else(|_| panic!("seed {seed}:\n{text}"))
-            .contains("error")
+        let text = expand(&tokens.concat());
+        std::panic::catch_unwind(|| exercise(&text)).unwrap_or_else(|_| panic!("seed {seed}:\n{text}")).is_ok()
     });
-    assert!(accepted.count() > 0, "no mutant got as far as running");
+    let ran = ran.count();
+    assert!((rounds / 5..rounds * 4 / 5).contains(&ran), "{ran} of {rounds} mutants ran: the test is one-sided");
 }
 
 fn case(members: &str, body: &str) -> String {
@@ -106,7 +127,7 @@ fn sources_past_a_limit_are_refused_by_name() {
         (case("function f(uint256 n) internal returns (uint256) { return f(n) + f(n); }", "return f(a);"), "TooDeep"),
         (case("function f(uint256 n) internal { if (n < 60) { f(n + 1); f(n + 1); } }", "f(a);"), "Exhausted"),
     ] {
-        let found = exercise(&text);
+        let (Ok(found) | Err(found)) = exercise(&text);
         assert!(found.contains(message), "expected `{message}` in: {found:.500}");
     }
 }
@@ -120,7 +141,7 @@ fn sources_just_within_the_limits_run() {
         numbered(3_000, |n| format!("if (a == {}) return {n};", n + 1)),
         format!("return [uint256(0){}][a];", numbered(3_000, |n| format!(", {n}"))),
     ] {
-        let found = exercise(&case("", &body));
+        let found = exercise(&case("", &body)).unwrap();
         assert_eq!(found.matches("Quoted").count(), 3, "{found:.500}");
     }
 }

@@ -1,5 +1,6 @@
 //! The flags that several commands have.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -170,8 +171,12 @@ impl MarketArgs {
 impl Common {
     pub fn settings(&self, engine: &EngineArgs, market: &MarketArgs) -> Settings {
         let usual = ToolchainOptions::default();
-        let toolchain =
-            ToolchainOptions { solc: self.solc.clone().or(usual.solc), contracts: self.contracts.clone(), ..usual };
+        let toolchain = ToolchainOptions {
+            solc: self.solc.clone().or(usual.solc),
+            contracts: self.contracts.clone(),
+            advise: std::io::stderr().is_terminal().then_some(|advice| eprintln!("note: {advice}")),
+            ..usual
+        };
         Settings {
             market: market.config(),
             engine: match engine.engine {

@@ -1,6 +1,6 @@
 //! `validate`.
 
-use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner, SAFE_GAS, grouped, load_strategy, with_constants};
+use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner, grouped, load_strategy, with_constants};
 
 use super::Report;
 use crate::args::ValidateArgs;
@@ -19,9 +19,6 @@ pub fn validate(args: &ValidateArgs) -> Result<Report> {
         let seeds = count(validation.sampled_seeds, "seed");
         page.field("Swap gas", format!("{} (the most on {seeds})", headroom(validation.after_swap_gas, GAS_LIMIT)));
         page.failures("Failed calls", &validation.failures);
-        if validation.after_swap_gas > SAFE_GAS {
-            page.field("Warning", "the official engine silently ignores each call that runs out of gas");
-        }
         validation.warnings.iter().for_each(|warning| page.field("Warning", warning));
         page.line("");
         page.line(format!("Strategy '{}' validated successfully!", validation.name));

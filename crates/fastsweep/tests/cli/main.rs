@@ -4,6 +4,8 @@ mod confirm;
 mod explain;
 mod resume;
 mod score;
+mod solc;
 mod support;
 mod sweep;
 mod tune;
+mod validate;

@@ -1,7 +1,5 @@
 //! `run`, `pair`, `validate` and `parity`.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::support::{Desk, golden, repository, rows, strategy, untimed};
 
 #[test]
@@ -126,14 +124,6 @@ fn without_solc_a_score_is_unverified_or_withheld() {
         strategy("", "uint256 x; for (uint256 i; i < 900; ++i) x += trade.amountY % (i + 7); return (x, x);"),
     );
     desk.run_without_solc("run s.sol --seeds 1 --steps 20").expect(1, &["only an EVM can tell"]);
-}
-
-#[test]
-fn another_version_of_solc_is_refused() {
-    let desk = Desk::with(&["fixed_50"]);
-    desk.write("solc", "#!/bin/sh\necho 'Version: 0.8.25+commit.b61c2a91'");
-    std::fs::set_permissions(desk.path("solc"), PermissionsExt::from_mode(0o755)).unwrap();
-    desk.run("run fixed_50.sol --solc ./solc").expect(2, &["0.8.25", "0.8.24"]);
 }
 
 #[test]

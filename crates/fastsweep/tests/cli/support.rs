@@ -10,7 +10,7 @@ use fastsweep_evm::{Toolchain, ToolchainOptions};
 use serde_json::Value;
 
 /// Holds solc from npm, so that the command itself can run offline.
-static CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
     let options = ToolchainOptions { cache: cache.clone(), may_download: false, ..ToolchainOptions::default() };
     Toolchain::new(options).unwrap().compile(&fastsweep_study::starter()).unwrap();

@@ -1,0 +1,70 @@
+//! Downloads the official solc executable with curl, for users without Node.js.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use alloy_primitives::hex;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::process::Process;
+use crate::{SOLC_VERSION, ToolchainOptions};
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// The site's `list.json` for one platform.
+#[derive(Deserialize)]
+struct List {
+    builds: Vec<Build>,
+}
+
+#[derive(Deserialize)]
+struct Build {
+    path: String,
+    version: String,
+    prerelease: Option<String>,
+    sha256: String,
+}
+
+/// Where the download is kept.
+pub(super) fn destination(options: &ToolchainOptions) -> PathBuf {
+    options.cache.join(format!("solc-{SOLC_VERSION}{EXE_SUFFIX}"))
+}
+
+pub(super) fn download(options: &ToolchainOptions) -> Result<PathBuf, Box<dyn Error>> {
+    let platform = match (OS, ARCH) {
+        ("linux", "x86_64") => "linux-amd64",
+        // A universal binary, which also runs natively on ARM.
+        ("macos", _) => "macosx-amd64",
+        ("windows", _) => "windows-amd64",
+        _ => return Err(format!("there is no official build for {OS} on {ARCH}").into()),
+    };
+    let site = format!("{}/{platform}", options.download_site.trim_end_matches('/'));
+    fs::create_dir_all(&options.cache)?;
+    let staging = tempfile::tempdir_in(&options.cache)?;
+    let file = staging.path().join("download");
+
+    let list: List = serde_json::from_slice(&fetch(&format!("{site}/list.json"), &file)?)?;
+    let build = list.builds.iter().find(|build| build.version == SOLC_VERSION && build.prerelease.is_none());
+    let build = build.ok_or_else(|| format!("{site} does not list this version"))?;
+    let executable = fetch(&format!("{site}/{}", build.path), &file)?;
+    if Sha256::digest(executable)[..] != hex::decode(&build.sha256)? {
+        return Err(format!("{site}/{} does not have its listed checksum", build.path).into());
+    }
+    #[cfg(unix)]
+    fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    fs::rename(file, destination(options))?;
+    Ok(destination(options))
+}
+
+fn fetch(url: &str, file: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut curl = Command::new("curl");
+    curl.args(["--fail", "--silent", "--show-error", "--location", "--connect-timeout", "30"]);
+    curl.arg("--output").arg(file).arg("--url").arg(url);
+    Process::run(&mut curl, "", TIME_LIMIT).map_err(|error| format!("curl {error}"))?;
+    Ok(fs::read(file)?)
+}
