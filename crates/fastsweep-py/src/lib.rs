@@ -1,12 +1,13 @@
 //! The native half of the Python package. Results cross as the JSON that the commands print.
 
+mod arguments;
 mod callbacks;
 mod runner;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use fastsweep_study::{Cluster, Error, Source};
+use fastsweep_study::{Cause, Cluster, Error, Source};
 use pyo3::create_exception;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
@@ -20,12 +21,23 @@ create_exception!(
 create_exception!(fastsweep, UsageError, FastsweepError, "An argument, a study or a path is wrong.");
 create_exception!(fastsweep, RefusedError, FastsweepError, "The strategy cannot be submitted, or has no score.");
 
+/// The exception has the command's text, and the parts of the error as attributes.
 fn raised(error: Error) -> PyErr {
-    match error {
-        Error::Usage(text) => UsageError::new_err(text),
-        Error::Refused(text) => RefusedError::new_err(text),
-        Error::Failed(text) => FastsweepError::new_err(text),
-    }
+    let text = error.to_string();
+    let exception = match error {
+        Error::Usage(_) => UsageError::new_err(text),
+        Error::Refused(_) => RefusedError::new_err(text),
+        Error::Failed(_) => FastsweepError::new_err(text),
+    };
+    let describe = |py: Python| {
+        let Cause { message, file, line, .. } = error.cause();
+        let instance = exception.value(py);
+        instance.setattr("kind", error.kind())?;
+        instance.setattr("message", message)?;
+        instance.setattr("file", file)?;
+        instance.setattr("line", line)
+    };
+    Python::attach(describe).err().unwrap_or(exception)
 }
 
 /// A source as its path and its text.
@@ -51,6 +63,12 @@ fn with_constants(file: File, constants: Vec<(String, String)>) -> PyResult<Stri
     Ok(fastsweep_study::with_constants(&source(&file), &constants).map_err(raised)?.text().to_owned())
 }
 
+/// For the checks that the Python half makes.
+#[pyfunction]
+fn usage_error(message: &str) -> PyErr {
+    raised(Error::usage(message))
+}
+
 #[pyfunction]
 fn do_job(py: Python, job: &str) -> PyResult<String> {
     py.detach(|| fastsweep_study::do_job(job)).map_err(raised)
@@ -72,5 +90,5 @@ mod _native {
     #[pymodule_export]
     use super::runner::Runner;
     #[pymodule_export]
-    use super::{FastsweepError, RefusedError, UsageError, constants, do_job, load, main, with_constants};
+    use super::{FastsweepError, RefusedError, UsageError, constants, do_job, load, main, usage_error, with_constants};
 }

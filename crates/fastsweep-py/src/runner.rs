@@ -5,65 +5,24 @@ use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use fastsweep::{ParityDocument, json};
+use fastsweep::Files;
 use fastsweep_study::{
-    Error, Journal, ParityOptions, Result, Seeds, Settings, Source, Study, ToolchainOptions, TuneOptions,
+    Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Source, TuneOptions, json,
 };
 use pyo3::prelude::*;
-use serde_json::Value;
 
-use crate::callbacks::{Interrupt, PythonCluster, PythonPolicy, keeping};
+use crate::arguments::{GivenOptions, GivenSeeds, GivenStudy};
+use crate::callbacks::{Interrupt, PythonPolicy, keeping};
 use crate::{File, raised, source};
 
 /// How often Python gets to notice Ctrl-C.
 const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 
-#[derive(FromPyObject)]
-enum GivenSeeds {
-    Text(String),
-    Listed(Vec<u64>),
-}
-
-impl GivenSeeds {
-    fn read(&self) -> Result<Seeds> {
-        match self {
-            Self::Text(text) => text.parse().map_err(Error::usage),
-            Self::Listed(seeds) => Seeds::listed(seeds),
-        }
-    }
-
-    /// A bare count means a sample of that size.
-    fn read_or_sample(&self) -> Result<Seeds> {
-        match self {
-            Self::Text(text) if !text.contains("..") => Seeds::sample(self.read()?.count() as u64),
-            _ => self.read(),
-        }
-    }
-}
-
-#[derive(FromPyObject)]
-enum GivenStudy {
-    Path(PathBuf),
-    /// The strategy, the reference, and the rest of the study as TOML.
-    Parts(File, Option<File>, String),
-}
-
-impl GivenStudy {
-    fn read(&self, seeds: Option<GivenSeeds>) -> Result<Study> {
-        let mut study = match self {
-            Self::Path(path) => Study::load(path, &[]),
-            Self::Parts(strategy, reference, text) => {
-                Study::for_strategy(&source(strategy), reference.as_ref().map(source).as_ref(), text)
-            }
-        }?;
-        seeds.into_iter().try_for_each(|seeds| study.set_seeds(seeds.read()?)).map(|()| study)
-    }
-}
-
 /// The JSON of a search, and the winner.
 type Searched = (String, Option<File>);
-/// A candidate's edges as the bytes of doubles, why it has none, and how many of its calls failed.
-type Evaluated = (Vec<u8>, Option<String>, u64);
+/// A candidate's edges as the bytes of doubles, why it has none, how many of its calls failed, and whether its gas
+/// is left unchecked.
+type Evaluated = (Vec<u8>, Option<String>, u64, bool);
 
 fn file(source: &Source) -> File {
     (source.path().to_owned(), source.text().to_owned())
@@ -80,6 +39,8 @@ fn parity_options(text: &str) -> Result<ParityOptions> {
 #[pyclass(frozen, module = "fastsweep._native")]
 pub struct Runner {
     runner: fastsweep_study::Runner,
+    /// They override a study's.
+    market: MarketChanges,
     interrupt: Interrupt,
 }
 
@@ -92,7 +53,8 @@ impl Runner {
     ) -> PyResult<T> {
         let wait = || {
             std::thread::scope(|scope| {
-                let ((alive, ended), mut signal) = (channel::<()>(), Ok(()));
+                let (alive, ended) = channel::<()>();
+                let mut signal = Ok(());
                 let worker = scope.spawn(move || (work(&self.runner), alive).0);
                 while signal.is_ok() && ended.recv_timeout(SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
                     signal = Python::attach(|py| py.check_signals()).inspect_err(|_| self.interrupt.set(true));
@@ -107,28 +69,12 @@ impl Runner {
 
 #[pymethods]
 impl Runner {
-    /// `market` is JSON with the settings that differ from the official ones.
     #[new]
-    fn new(
-        market: &str,
-        engine: &str,
-        parity: bool,
-        workers: Option<usize>,
-        paths: [Option<PathBuf>; 2],
-        cluster: Option<Py<PyAny>>,
-    ) -> PyResult<Self> {
-        let (interrupt, usual, [solc, contracts]) = (Interrupt::default(), ToolchainOptions::default(), paths);
-        let misused = |error: serde_json::Error| raised(Error::usage(error));
-        let settings = Settings {
-            market: serde_json::from_str(market).map_err(misused)?,
-            engine: serde_json::from_value(Value::from(engine)).map_err(misused)?,
-            toolchain: parity.then(|| ToolchainOptions { solc: solc.or(usual.solc), contracts, ..usual }),
-            workers,
-            cluster: cluster.map(|cluster| Box::new(PythonCluster { cluster, interrupt: interrupt.clone() }) as _),
-            progress: Box::new(interrupt.clone()),
-            ..Settings::default()
-        };
-        Ok(Self { runner: fastsweep_study::Runner::new(settings).map_err(raised)?, interrupt })
+    fn new(options: GivenOptions) -> PyResult<Self> {
+        let interrupt = Interrupt::default();
+        let market = options.market().map_err(raised)?;
+        let runner = options.settings(&interrupt).and_then(fastsweep_study::Runner::new).map_err(raised)?;
+        Ok(Self { runner, market, interrupt })
     }
 
     fn run(&self, py: Python, strategy: File, seeds: GivenSeeds) -> PyResult<(String, Vec<u8>)> {
@@ -165,8 +111,13 @@ impl Runner {
             let seeds = seeds.read()?;
             let results =
                 runner.edges(&source(&strategy), &candidates, &seeds)?.into_iter().map(|result| match result.edges {
-                    Ok(edges) => (bytes(&edges), None, result.failures.total()),
-                    Err(cause) => (bytes(&vec![f64::NAN; seeds.count()]), Some(cause), result.failures.total()),
+                    Ok(edges) => (bytes(&edges), None, result.failures.total(), result.near_gas_limit),
+                    Err(cause) => (
+                        bytes(&vec![f64::NAN; seeds.count()]),
+                        Some(cause.to_string()),
+                        result.failures.total(),
+                        result.near_gas_limit,
+                    ),
                 });
             Ok((seeds.count(), results.collect()))
         })
@@ -181,13 +132,13 @@ impl Runner {
         out: Option<PathBuf>,
     ) -> PyResult<Searched> {
         self.work(py, |runner| {
-            let mut study = study.read(seeds)?;
+            let mut study = study.read(runner, &self.market, seeds)?;
             study.race |= race;
-            let sweep = match out {
-                Some(out) => fastsweep::sweep(runner, &study, Some(&out))?.0,
-                None => runner.sweep(study.grid()?, &Journal::temporary()?)?,
+            let (sweep, files) = match out {
+                Some(out) => fastsweep::sweep(runner, &study, Some(&out))?,
+                None => (runner.sweep(study.grid()?, &Journal::temporary()?)?, Files::default()),
             };
-            Ok((json(&sweep), sweep.winner.as_ref().map(file)))
+            Ok((files.document(&sweep), sweep.winner.as_ref().map(file)))
         })
     }
 
@@ -201,14 +152,15 @@ impl Runner {
         out: Option<PathBuf>,
     ) -> PyResult<Searched> {
         self.work(py, |runner| {
-            let (study, (budget, time, tuner_seed, method)) = (study.read(seeds)?, options);
+            let study = study.read(runner, &self.market, seeds)?;
+            let (budget, time, tuner_seed, method) = options;
             let method = method.map(|name| name.parse()).transpose().map_err(Error::usage)?;
             let options = TuneOptions { budget, time, tuner_seed, method };
-            let tuning = match out {
-                Some(out) => fastsweep::tune(runner, &study, &options, Some(&out))?.0,
-                None => runner.tune(&study, &options, &Journal::temporary()?)?,
+            let (tuning, files) = match out {
+                Some(out) => fastsweep::tune(runner, &study, &options, Some(&out))?,
+                None => (runner.tune(&study, &options, &Journal::temporary()?)?, Files::default()),
             };
-            Ok((json(&tuning), tuning.finalists_on_search_seeds.winner.as_ref().map(file)))
+            Ok((files.document(&tuning), tuning.finalists_on_search_seeds.winner.as_ref().map(file)))
         })
     }
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
@@ -14,10 +15,13 @@ import fastsweep._cluster
 
 GRID = "parity/studies/widen_grid.toml"
 WIDEN = "parity/golden/strategies/widen_decay.sol"
+FAILING = "parity/golden/strategies/revert_rolls_back.sol"
 RANGES = {name: {"from": 0, "to": "100 * BPS"} for name in ("BASE", "LARGE", "WIDEN", "DECAY")}
 SEARCHES = {
     "sweep": lambda **options: fastsweep.sweep(GRID, seeds=1100, steps=300, **options),
     "tune": lambda **options: fastsweep.tune(WIDEN, RANGES, budget=2500, steps=1000, **options),
+    "run": lambda **options: fastsweep.run(WIDEN, 1100, steps=100, **options),
+    "pair": lambda **options: fastsweep.pair(WIDEN, FAILING, 70, steps=300, **options),
     "parity": lambda **options: fastsweep.parity(WIDEN, 140, callbacks=20, **options),
     "evm": lambda **options: fastsweep.sweep(WIDEN, {"DECAY": [1, 2]}, seeds=4, steps=100, engine="evm", **options),
 }
@@ -33,7 +37,7 @@ def client():
 def untimed(value):
     if isinstance(value, dict):
         return {key: untimed(item) for key, item in value.items() if key != "seconds_per_simulation"}
-    return value
+    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 def test_results_equal_the_local_ones(client):
@@ -77,23 +81,24 @@ def test_a_killed_worker_changes_nothing(client, name):
     assert victim not in client.nthreads()
 
 
-def see_another_golden_edge():
+def see_another_c_library():
     do_job = fastsweep._native.do_job
-    fastsweep._native.do_job = lambda job: do_job(job.replace('"golden_edge":3', '"golden_edge":4'))
+    fastsweep._native.do_job = lambda job: do_job(job.replace('"math":"', '"math":"0'))
 
 
 def test_a_worker_with_other_bits_is_refused(client):
     first, second = client.nthreads()
-    client.run(see_another_golden_edge, workers=[first])
-    with pytest.warns(UserWarning, match=f"{first} is refused: its edge on a golden seed"):
+    client.run(see_another_c_library, workers=[first])
+    with pytest.warns(UserWarning, match=f"{first} is refused: its C library"):
         assert SEARCHES["sweep"](client=client) == SEARCHES["sweep"]()
-    client.run(see_another_golden_edge, workers=[second])
-    with pytest.warns(UserWarning), pytest.raises(fastsweep.FastsweepError, match="golden seed"):
+    client.run(see_another_c_library, workers=[second])
+    with pytest.warns(UserWarning), pytest.raises(fastsweep.FastsweepError, match="C library"):
         SEARCHES["parity"](client=client)
 
 
 def test_the_command_takes_an_address(client, tmp_path):
     command = [sys.executable, "-m", "fastsweep", GRID, "--seeds", "8", "--json", "--out"]
     remote = subprocess.check_output([*command, tmp_path / "remote", "--cluster", client.scheduler.address])
-    assert remote == subprocess.check_output([*command, tmp_path / "local"])
+    local = subprocess.check_output([*command, tmp_path / "local"])
+    assert {**json.loads(remote), "files": None} == {**json.loads(local), "files": None}
     assert any(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

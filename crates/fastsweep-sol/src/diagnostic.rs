@@ -1,10 +1,11 @@
 //! Why a file was refused, and how that is shown.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 
 use crate::{Source, Span};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// `None` if the fault is in no one place, such as a missing function.
     pub span: Option<Span>,

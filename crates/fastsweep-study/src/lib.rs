@@ -34,9 +34,12 @@
 //! ```
 
 mod check;
+mod document;
 mod engine;
 mod error;
 mod insight;
+mod market;
+mod runner;
 mod score;
 mod search;
 mod seeds;
@@ -44,28 +47,37 @@ mod stats;
 mod store;
 mod strategy;
 mod toml_file;
+mod worker;
 
-pub use check::parity::{Bucket, Divergence, ParityList, ParityOptions, ParityReport, ParityRow, Policy};
+pub use check::parity::{
+    Bucket, Divergence, ParityDocument, ParityList, ParityOptions, ParityReport, ParityRow, Policy,
+};
 pub use check::validate::Validation;
 pub use check::verdict::Verification;
-pub use engine::cluster::{Cluster, do_job};
-pub use engine::failure::{Failure, FailureGroup, FailureKind, Failures, grouped};
-pub use engine::simulate::Simulation;
-pub use engine::simulator::{Engine, Progress, Runner, Settings};
-pub use error::{Error, Result};
+pub use document::{grouped, json};
+pub use engine::cluster::Cluster;
+pub use engine::failure::{Failure, FailureGroup, FailureKind, Failures};
+pub use engine::habits::{FEE_BIN_BPS, SizeBin};
+pub use engine::settings::{Engine, Preview, Progress, Settings};
+pub use engine::simulate::{GasReport, Simulation};
+pub use error::{Cause, Error, Problem, Result};
 pub use fastsweep_evm::{CallbackGas, MAX_CODE_BYTES, ToolchainOptions};
 pub use fastsweep_jit::{GAS_LIMIT, Options as JitOptions, SAFE_GAS};
 pub use fastsweep_market::{Draws, MarketConfig, SimdLevel, Trade, Trader};
-pub use fastsweep_sol::{Number, Source};
-pub use insight::explain::{Explanation, FEE_BIN_BPS, Portrait, SizeBin, Tercile, Timeline, TracedCall};
-pub use score::confirm::{Confirmation, Gain, Trial, Verdict};
-pub use score::run::{Comparison, GasReport, Paired, Score, SeedDiff};
+pub use fastsweep_sol::{Number, Source, length_warning};
+pub use insight::explain::{Explanation, Gap, Portrait, Stretch, Tercile, Timeline, TracedCall};
+pub use market::{Market, MarketChanges};
+pub use runner::Runner;
+pub use score::confirm::{Confirmation, Gain, Trial, Verdict, earlier_promotion};
+pub use score::paired::{Outliers, Paired, SeedDiff};
+pub use score::run::{Comparison, Score};
 pub use search::batch::Edges;
 pub use search::init::{Draft, DraftNumber, Proposal};
-pub use search::study::{Grid, Params, Study};
+pub use search::study::{Grid, Study};
 pub use search::sweep::{Ranked, Sweep};
 pub use search::tune::{Generation, Method, Stopped, TuneOptions, Tuning};
 pub use seeds::Seeds;
 pub use store::folder::{Folder, PendingFile};
 pub use store::journal::Journal;
-pub use strategy::{constants, digest, load_strategy, starter, with_constants};
+pub use strategy::{Params, constants, digest, load_strategy, starter, with_constants};
+pub use worker::do_job;

@@ -1,14 +1,50 @@
 //! Reading a strategy, and setting its constants.
 
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use alloy_primitives::hex;
-use fastsweep_sol::{Diagnostic, MAX_SOURCE_BYTES, Source, Tunables};
+use fastsweep_sol::{Diagnostic, MAX_SOURCE_BYTES, Number, Source, Tunables};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Params, Result, grouped};
+use crate::{Error, Result, grouped};
+
+/// A candidate's constants, in the order of the study.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Params(pub Vec<(String, Number)>);
+
+impl Params {
+    pub fn get(&self, name: &str) -> Option<&Number> {
+        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+}
+
+impl fmt::Display for Params {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// Numbers that JSON readers may not hold in 64 bits are strings.
+impl Serialize for Params {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.0.len()))?;
+        for (name, value) in &self.0 {
+            match value {
+                Number::Bool(flag) => map.serialize_entry(name, flag),
+                Number::Integer(integer) => match (i64::try_from(integer), u64::try_from(integer)) {
+                    (Ok(small), _) => map.serialize_entry(name, &small),
+                    (_, Ok(large)) => map.serialize_entry(name, &large),
+                    _ => map.serialize_entry(name, &integer.to_string()),
+                },
+            }?;
+        }
+        map.end()
+    }
+}
 
 /// The SHA-256 of some bytes, in hex.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -17,7 +53,8 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 /// Reads a text file of at most `limit` bytes.
 pub(crate) fn read_source(path: &Path, limit: usize) -> Result<Source> {
-    let unreadable = |cause: &dyn std::fmt::Display| Error::usage(format!("cannot read {}: {cause}", path.display()));
+    let unreadable =
+        |cause: &dyn std::fmt::Display| Error::usage(format!("cannot read {}: {cause}", path.display())).about(path);
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
@@ -60,7 +97,7 @@ pub fn with_constants(source: &Source, constants: &[(impl AsRef<str>, impl AsRef
 pub(crate) fn set_constants(tunables: &Tunables, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {
     let misuse = |index: usize, error: Diagnostic| {
         let (name, value) = &constants[index];
-        Error::misused(&Source::new(format!("{}={}", name.as_ref(), value.as_ref()), ""), error)
+        Error::bad_argument(&format!("{}={}", name.as_ref(), value.as_ref()), error)
     };
     let mut entries = Vec::new();
     for (index, (name, value)) in constants.iter().enumerate() {

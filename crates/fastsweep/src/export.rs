@@ -1,25 +1,9 @@
-//! Results as JSON and CSV. Doubles are written in their shortest form that reads back exactly.
+//! Results as CSV. Doubles are written in their shortest form that reads back exactly.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use fastsweep_study::{Draws, Error, FailureKind, MarketConfig, PendingFile, Result, Simulation, TracedCall, Trader};
-use serde::Serialize;
-
-/// Of every JSON document that a command prints or stores.
-const FORMAT_VERSION: u32 = 1;
-
-/// A result as the commands print and store it.
-pub fn json(document: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        format_version: u32,
-        #[serde(flatten)]
-        document: T,
-    }
-    serde_json::to_string_pretty(&Versioned { format_version: FORMAT_VERSION, document })
-        .expect("results are plain data")
-}
 
 /// A user's text as a cell that no spreadsheet takes for a formula.
 pub fn text_cell(text: &str) -> String {
@@ -80,15 +64,18 @@ impl CsvFile {
         csv.put(&row()).map_err(|error| Error::unwritable(csv.writer.get_ref().path(), error))
     }
 
-    pub fn finish(self) -> Result<()> {
-        let Some(csv) = self.0 else { return Ok(()) };
+    /// Returns its path.
+    pub fn finish(self) -> Result<Option<PathBuf>> {
+        let Some(csv) = self.0 else { return Ok(None) };
         let path = csv.writer.get_ref().path().to_owned();
-        csv.writer.into_inner().map_err(|error| Error::unwritable(&path, error.error()))?.finish()
+        csv.writer.into_inner().map_err(|error| Error::unwritable(&path, error.error()))?.finish()?;
+        Ok(Some(path))
     }
 }
 
 pub fn simulation_row(name: &str, simulation: &Simulation, market: &MarketConfig) -> Row {
-    let (outcome, failures, draws) = (&simulation.outcome, &simulation.failures, Draws::new(market, simulation.seed));
+    let Simulation { outcome, failures, .. } = simulation;
+    let draws = Draws::new(market, simulation.seed);
     let doubles = |columns: &[(&'static str, f64)]| {
         columns.iter().map(|&(name, value)| (name, format!("{value:?}"))).collect::<Row>()
     };
@@ -136,7 +123,8 @@ pub fn simulation_row(name: &str, simulation: &Simulation, market: &MarketConfig
 }
 
 pub fn pair_row(name: &str, [a, b]: [&Simulation; 2], market: &MarketConfig) -> Row {
-    let (edge_b, diff) = (b.outcome.edge, a.outcome.edge - b.outcome.edge);
+    let edge_b = b.outcome.edge;
+    let diff = a.outcome.edge - edge_b;
     [simulation_row(name, a, market), vec![("edge_b", format!("{edge_b:?}")), ("diff", format!("{diff:?}"))]].concat()
 }
 

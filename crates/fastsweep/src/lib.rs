@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod export;
+mod output;
 mod progress;
 mod report;
 mod search;
@@ -15,9 +16,8 @@ use clap::{CommandFactory, Parser};
 use fastsweep_study::{Cluster, Error, Result};
 
 use args::Cli;
-pub use commands::ParityDocument;
-pub use export::json;
-pub use search::{Saved, sweep, tune};
+pub use output::Files;
+pub use search::{sweep, tune};
 
 const CHECK_FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -27,22 +27,38 @@ pub type Connect<'a> = &'a dyn Fn(&str) -> Result<Box<dyn Cluster>>;
 
 /// Runs the command with these arguments, the first being its own name, and returns its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>, connect: Option<Connect>) -> u8 {
-    let cli = match Cli::try_parse_from(with_default_command(arguments.into_iter().collect())) {
+    let arguments = with_default_command(arguments.into_iter().collect());
+    // Read here, so that even a command line that cannot be parsed gets a document.
+    let wants_json = arguments.iter().take_while(|&argument| argument != "--").any(|argument| argument == "--json");
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
+            if wants_json && error.use_stderr() {
+                _ = print(&output::error_document(&usage_error(&error)));
+            }
             return error.exit_code() as u8;
         }
     };
     let error = match commands::execute(cli.command, connect) {
-        Ok(report) => match print(&report.text) {
-            Ok(()) => return if report.passed { 0 } else { CHECK_FAILED },
+        Ok(output) => match print(&output.text) {
+            Ok(()) => return if output.passed { 0 } else { CHECK_FAILED },
             Err(error) => Error::failed(format!("cannot write to standard output: {error}")),
         },
         Err(error) => error,
     };
     text::tell(&error.to_string());
+    if wants_json {
+        _ = print(&output::error_document(&error));
+    }
     if matches!(error, Error::Usage(_)) { BAD_USAGE } else { CHECK_FAILED }
+}
+
+/// clap gives its message only as text, whose first paragraph has the cause.
+fn usage_error(error: &clap::Error) -> Error {
+    let text = error.to_string();
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Error::usage(cause.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// A reader that stops early, as `head` does, is no error.

@@ -1,9 +1,9 @@
 //! The progress bar. It goes to standard error, and only if that is a terminal.
 
-use fastsweep_study::Progress;
+use fastsweep_study::{Preview, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::text::plain;
+use crate::text::{plain, signed_with_error, with_error};
 
 pub struct Bar(ProgressBar);
 
@@ -32,6 +32,21 @@ impl Progress for Bar {
 
     fn note(&self, text: &str) {
         self.0.set_message(plain(text));
+    }
+
+    fn wants_preview(&self) -> bool {
+        !self.0.is_hidden()
+    }
+
+    fn preview(&self, Preview { n, mean_edges, se }: &Preview) {
+        let result = match mean_edges[..] {
+            [a, b, ..] => format!("A - B: {}", signed_with_error(a - b, *se)),
+            _ => format!("mean edge {}", with_error(mean_edges[0], *se, 2)),
+        };
+        // The result takes the place of the bar, so that a narrow terminal does not cut it off.
+        self.0.set_style(ProgressStyle::with_template("{wide_msg}").expect("the template is valid"));
+        self.0.set_message(format!("waiting for solc; unchecked on {n} seeds: {result}"));
+        self.0.force_draw();
     }
 }
 

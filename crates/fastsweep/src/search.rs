@@ -2,23 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Folder, Number, Ranked, Result, Runner, Study, Sweep, TuneOptions, Tuning};
+use fastsweep_study::{Cause, Folder, Number, Ranked, Result, Runner, Study, Sweep, TuneOptions, Tuning, json};
 
 use crate::commands::short_name;
-use crate::export::{self, csv_text, text_cell};
+use crate::export::{csv_text, text_cell};
+use crate::output::Files;
 use crate::report;
 
 const WINNER: &str = "Strategy.sol";
 const TABLE: &str = "ranking.csv";
 const REPORT: &str = "report.html";
-
-/// The files that a search has written.
-pub struct Saved {
-    /// `None` if no candidate can be submitted.
-    pub winner: Option<PathBuf>,
-    pub table: PathBuf,
-    pub report: PathBuf,
-}
 
 fn open(runner: &Runner, study: &Study, options: &str, result: &str, out: Option<&Path>) -> Result<Folder> {
     let name = short_name(study.inputs().first().map_or(Path::new("study"), |path| path));
@@ -26,33 +19,35 @@ fn open(runner: &Runner, study: &Study, options: &str, result: &str, out: Option
     Folder::open(out, &name, &hash, &[WINNER, TABLE, REPORT, result], study.inputs())
 }
 
-fn save(folder: &Folder, sweep: &Sweep, report: String) -> Result<Saved> {
+fn save(folder: &Folder, result: PathBuf, sweep: &Sweep, report: String) -> Result<Files> {
     let names = sweep.constants();
     let rows = sweep.candidates.iter().enumerate().map(|(index, candidate)| table_row(index, candidate, &names));
-    Ok(Saved {
-        table: folder.write(TABLE, csv_text(rows))?,
-        report: folder.write(REPORT, report)?,
+    Ok(Files {
+        result: Some(result),
+        ranking: Some(folder.write(TABLE, csv_text(rows))?),
+        report: Some(folder.write(REPORT, report)?),
         winner: sweep.winner.as_ref().map(|winner| folder.write(WINNER, winner.text())).transpose()?,
+        ..Files::default()
     })
 }
 
 /// Sweeps into `out`, or into `fastsweep-out/`, and resumes what that folder holds.
-pub fn sweep(runner: &Runner, study: &Study, out: Option<&Path>) -> Result<(Sweep, Saved)> {
+pub fn sweep(runner: &Runner, study: &Study, out: Option<&Path>) -> Result<(Sweep, Files)> {
     const RESULT: &str = "sweep.json";
     let grid = study.grid()?;
     let folder = open(runner, study, "sweep", RESULT, out)?;
     let sweep = runner.sweep(grid, folder.journal())?;
-    folder.write(RESULT, export::json(&sweep))?;
-    save(&folder, &sweep, report::sweep(&sweep)).map(|saved| (sweep, saved))
+    let result = folder.write(RESULT, json(&sweep))?;
+    save(&folder, result, &sweep, report::sweep(&sweep)).map(|files| (sweep, files))
 }
 
 /// Like [`sweep`], for the tuner.
-pub fn tune(runner: &Runner, study: &Study, options: &TuneOptions, out: Option<&Path>) -> Result<(Tuning, Saved)> {
+pub fn tune(runner: &Runner, study: &Study, options: &TuneOptions, out: Option<&Path>) -> Result<(Tuning, Files)> {
     const RESULT: &str = "tune.json";
     let folder = open(runner, study, &format!("{options:?}"), RESULT, out)?;
     let tuning = runner.tune(study, options, folder.journal())?;
-    folder.write(RESULT, export::json(&tuning))?;
-    save(&folder, &tuning.finalists_on_search_seeds, report::tuning(&tuning)).map(|saved| (tuning, saved))
+    let result = folder.write(RESULT, json(&tuning))?;
+    save(&folder, result, &tuning.finalists_on_search_seeds, report::tuning(&tuning)).map(|files| (tuning, files))
 }
 
 fn table_row(index: usize, candidate: &Ranked, names: &[&str]) -> Vec<(String, String)> {
@@ -74,7 +69,7 @@ fn table_row(index: usize, candidate: &Ranked, names: &[&str]) -> Vec<(String, S
         ("bad_return", candidate.failures.over_cap.to_string()),
         ("oog", candidate.failures.out_of_gas.to_string()),
         ("near_gas_limit", candidate.near_gas_limit.to_string()),
-        ("disqualified", text_cell(candidate.disqualified.as_deref().unwrap_or_default())),
+        ("disqualified", text_cell(&candidate.disqualified.as_ref().map(Cause::to_string).unwrap_or_default())),
     ];
     [("rank", (index + 1).to_string())]
         .into_iter()

@@ -2,9 +2,12 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, presets};
-use fastsweep_study::{Failures, GAS_LIMIT, Paired, Ranked, SAFE_GAS, Verification, grouped};
+use fastsweep_study::{Failures, GAS_LIMIT, Gap, Market, Paired, Ranked, SAFE_GAS, SeedDiff, Verification, grouped};
+
+use crate::report::market_fact;
 
 /// A user's text as one harmless line: control characters are spelled out, so they cannot steer the terminal.
 pub fn plain(text: &str) -> String {
@@ -33,6 +36,7 @@ pub fn signed_with_error(mean: f64, se: Option<f64>) -> String {
 /// A paired difference, and what it shows.
 pub fn paired(paired: &Paired) -> String {
     let verdict = match paired.se {
+        _ if paired.identical => "identical on every seed",
         None => "one seed cannot tell them apart",
         Some(se) if paired.mean_diff.abs() <= 2.0 * se => "within two standard errors of no difference",
         Some(_) if paired.mean_diff > 0.0 => "better by more than two standard errors",
@@ -46,25 +50,29 @@ pub fn notes(index: usize, candidate: &Ranked) -> String {
     let notes = [
         (index > 0 && candidate.tied_with_best).then(|| "tied with the best".to_owned()),
         (candidate.failures.total() > 0).then(|| count(candidate.failures.total(), "failed call")),
-        candidate.near_gas_limit.then(|| "near the gas limit, not replayed".to_owned()),
+        candidate.near_gas_limit.then(|| "may run out of gas, not checked".to_owned()),
         candidate.disqualified.as_ref().map(|cause| format!("disqualified: {cause}")),
     ];
     notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 pub fn worst_seeds(paired: &Paired) -> String {
-    paired.worst.iter().map(|worst| format!("seed {} ({:+.2})", worst.seed, worst.diff)).collect::<Vec<_>>().join(", ")
+    seed_diffs(&paired.worst)
+}
+
+fn seed_diffs(seeds: &[SeedDiff]) -> String {
+    seeds.iter().map(|own| format!("seed {} ({:+.2})", own.seed, own.diff)).collect::<Vec<_>>().join(", ")
 }
 
 pub fn verification(verification: &Verification) -> String {
     match verification {
         Verification::Verified { code_bytes, calls_on_revm, peak_gas } => {
-            let gas = peak_gas.map_or("gas is far from the limit".to_owned(), |peak| {
+            let gas = peak_gas.map_or_else(String::new, |peak| {
                 let doubt = if peak > SAFE_GAS { ": OTHER SEEDS MAY RUN OUT OF GAS" } else { "" };
-                let (calls, peak, limit) = (count(*calls_on_revm, "call"), grouped(peak), grouped(GAS_LIMIT));
-                format!("revm agrees on {calls}, with peak gas {peak} of {limit}{doubt}")
+                format!(", with peak gas {} of {}{doubt}", grouped(peak), grouped(GAS_LIMIT))
             });
-            format!("solc accepts it ({} bytes); {gas}", grouped(*code_bytes as u64))
+            let calls = count(*calls_on_revm, "call");
+            format!("solc accepts it ({} bytes); revm agrees on {calls}{gas}", grouped(*code_bytes as u64))
         }
         Verification::RanOnEvm => "solc's bytecode ran on revm".to_owned(),
         Verification::Unverified { reason } => format!("UNVERIFIED: {reason}"),
@@ -90,6 +98,18 @@ impl Page {
 
     pub fn field(&mut self, label: &str, text: impl Display) {
         self.line(format!("{label:<14}{text}"));
+    }
+
+    /// Names a file, if it was written.
+    pub fn file(&mut self, label: &str, path: &Option<PathBuf>) {
+        path.iter().for_each(|path| self.field(label, path.display()));
+    }
+
+    /// Follows a table that has the first `shown` of so many rows.
+    pub fn more(&mut self, rows: usize, shown: usize) {
+        if rows > shown {
+            self.line(format!("... and {} more", grouped((rows - shown) as u64)));
+        }
     }
 
     /// The columns with these indices hold words, and the rest numbers.
@@ -127,6 +147,50 @@ impl Page {
 
     pub fn verification(&mut self, label: &str, verdict: &Verification) {
         self.field(label, verification(verdict));
+    }
+
+    /// The seeds on which A and B part.
+    pub fn differences(&mut self, paired: &Paired) {
+        if paired.identical {
+            return;
+        }
+        let Paired { wins, losses, n, median_diff, .. } = *paired;
+        let ties = n - wins - losses;
+        let level = if ties > 0 { format!(", neither on {}", grouped(ties)) } else { String::new() };
+        self.field("Ahead", format!("A on {}, B on {}{level}", count(wins, "seed"), grouped(losses)));
+        self.field("Median", format!("{median_diff:+.3}"));
+        for (label, seeds, count) in [("Worst for A", &paired.worst, losses), ("Worst for B", &paired.best, wins)] {
+            if count > 0 {
+                self.field(label, seed_diffs(&seeds[..seeds.len().min(count as usize)]));
+            }
+        }
+        self.outliers(paired);
+    }
+
+    pub fn outliers(&mut self, paired: &Paired) {
+        const MOST_NAMED: usize = 10;
+        let Some(outliers) = &paired.outliers else { return };
+        let without = signed_with_error(outliers.mean_diff_without, outliers.se_without);
+        let seeds = count(outliers.seeds.len() as u64, "seed");
+        self.field("Outliers", format!("a few seeds carry the mean: without {seeds} it is {without}"));
+        let named: Vec<_> = outliers.seeds.iter().take(MOST_NAMED).map(|outlier| outlier.seed.to_string()).collect();
+        self.field(
+            "",
+            format!("look at them with --seeds {}{}", named.join(","), if named.len() == 1 { "," } else { "" }),
+        );
+    }
+
+    pub fn gap(&mut self, seed: u64, gap: &Gap) {
+        let Some(first_step) = gap.first_step else { return };
+        self.field("Gap", format!("{:+.2} on seed {seed}; the fees first differ at step {first_step}", gap.diff));
+        for stretch in &gap.stretches {
+            let steps = format!("steps {} to {}", stretch.from_step, stretch.to_step);
+            self.field("", format!("{:+.2} in {steps}, most at step {}", stretch.diff, stretch.largest_step));
+        }
+    }
+
+    pub fn market(&mut self, market: &Market) {
+        market_fact(market).into_iter().for_each(|(label, text)| self.field(label, text));
     }
 
     pub fn platform(&mut self, reproduces_golden_seed: bool) {

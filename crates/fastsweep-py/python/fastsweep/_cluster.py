@@ -34,7 +34,7 @@ class Cluster:
             for worker, answer in self._client.run(do_job, proof, workers=new, on_error="return").items():
                 # A worker that died meanwhile is not refused: Dask replaces it.
                 is_refused = isinstance(answer, Exception) and not isinstance(answer, OSError)
-                reason = f"the worker {worker} is refused: {str(answer).removeprefix('error: ')}"
+                reason = f"the worker {worker} is refused: {getattr(answer, 'message', answer)}"
                 self._verdicts[worker] = reason if is_refused else None
                 if is_refused:
                     warnings.warn(reason, stacklevel=1)

@@ -2,5 +2,6 @@
 
 pub(crate) mod gas;
 pub(crate) mod parity;
+pub(crate) mod preview;
 pub(crate) mod validate;
 pub(crate) mod verdict;

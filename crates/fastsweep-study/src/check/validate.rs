@@ -7,9 +7,11 @@ use fastsweep_sol::{Diagnostic, Source, Span, source_warnings};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::engine::prepare::check_text;
+use crate::engine::prepare::{bytecode, check_text, deploy};
 use crate::engine::simulate::Keep;
-use crate::{CallbackGas, Error, Failures, Result, Runner, SAFE_GAS, digest};
+use crate::engine::simulator::Simulator;
+use crate::engine::stepwise::simulate_on_evm;
+use crate::{CallbackGas, Error, Failures, Result, SAFE_GAS, digest};
 
 /// Gas is measured on the first so many official seeds.
 const SEEDS: u64 = 2;
@@ -31,45 +33,43 @@ pub struct Validation {
     pub warnings: Vec<String>,
 }
 
-impl Runner {
-    pub fn validate(&self, source: &Source) -> Result<Validation> {
-        if source.had_byte_order_mark() {
-            let mark =
-                Diagnostic::at(Span::in_strategy(0..0), "the file starts with a byte-order mark, which solc refuses");
-            return Err(Error::refused(source, &[mark.help("save it as UTF-8 without a BOM")]));
-        }
-        check_text(source)?;
-        let artifact = self.compile(source).map_err(|error| Error::from_compiler(source, error))?;
-        let player = self.evm_player(source, &artifact)?;
-        check_in_place(source, &artifact)?;
-
-        let simulations: Vec<_> = self.pool.install(|| {
-            (0..SEEDS)
-                .into_par_iter()
-                .map(|seed| self.simulate_on_evm(&player, &player.code, seed, Keep::Edge))
-                .collect()
-        });
-        let (mut gas, mut failures) = (CallbackGas::default(), Failures::default());
-        for simulation in &simulations {
-            gas.add(&simulation.gas.unwrap_or_default().after_swap);
-            failures.add(&simulation.failures);
-        }
-        let mut warnings = source_warnings(source);
-        if gas.max_needed_gas > SAFE_GAS {
-            warnings.push("the official engine silently ignores each call that runs out of gas".to_owned());
-        }
-        Ok(Validation {
-            name: player.name,
-            sha256: digest(source.text()),
-            code_bytes: artifact.runtime.len(),
-            get_name_gas: player.code.name_gas,
-            after_initialize_gas: player.code.init_gas.max_needed_gas,
-            after_swap_gas: gas.max_needed_gas,
-            sampled_seeds: SEEDS,
-            failures,
-            warnings,
-        })
+pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validation> {
+    if source.had_byte_order_mark() {
+        let mark =
+            Diagnostic::at(Span::in_strategy(0..0), "the file starts with a byte-order mark, which solc refuses");
+        return Err(Error::refused(source, &[mark.help("save it as UTF-8 without a BOM")]));
     }
+    check_text(source)?;
+    let artifact = bytecode(simulator, source)?;
+    let deployed = deploy(simulator, source)?;
+    check_in_place(source, &artifact)?;
+
+    let simulations: Vec<_> = simulator.pool.install(|| {
+        (0..SEEDS)
+            .into_par_iter()
+            .map(|seed| simulate_on_evm(simulator, &deployed, &deployed.code, seed, Keep::Edge))
+            .collect()
+    });
+    let (mut gas, mut failures) = (CallbackGas::default(), Failures::default());
+    for simulation in &simulations {
+        gas.add(&simulation.gas.unwrap_or_default().after_swap);
+        failures.add(&simulation.failures);
+    }
+    let mut warnings = source_warnings(source);
+    if gas.max_needed_gas > SAFE_GAS {
+        warnings.push("the official engine silently ignores each call that runs out of gas".to_owned());
+    }
+    Ok(Validation {
+        name: deployed.name,
+        sha256: digest(source.text()),
+        code_bytes: artifact.runtime.len(),
+        get_name_gas: deployed.code.name_gas,
+        after_initialize_gas: deployed.code.init_gas.max_needed_gas,
+        after_swap_gas: gas.max_needed_gas,
+        sampled_seeds: SEEDS,
+        failures,
+        warnings,
+    })
 }
 
 /// The official `validate` ends with a call that no simulation makes.

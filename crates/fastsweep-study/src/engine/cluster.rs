@@ -1,23 +1,24 @@
 //! Work for other machines. A job is text that holds all it needs, so a worker has no files and no solc.
 
-use std::cell::RefCell;
-
 use fastsweep_evm::Artifact;
-use fastsweep_market::LANES;
-use fastsweep_sol::Source;
+use fastsweep_market::{LANES, MarketConfig, math_fingerprint};
+use fastsweep_sol::{BaseFiles, Source};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::check::parity::Findings;
-use crate::engine::evaluate::{BATCH, Evaluation};
-use crate::{Engine, Error, MarketConfig, ParityOptions, Result, Runner, Seeds, Settings};
+use super::evaluate::{Candidate, Sink, evaluate_locally, refused_at_once};
+use super::evaluation::Part;
+use super::prepare::{Backend, bytecode};
+use super::simulate::Request;
+use super::simulator::{BATCH, ENGINE_IDENTITY, Simulator};
+use crate::{Error, Result};
 
 /// More jobs than threads, so that none waits long for the last.
-const JOBS_A_THREAD: usize = 2;
+const JOBS_PER_THREAD: usize = 2;
 const MANY_SEEDS: usize = 256;
 
-/// Gets jobs to [`do_job`] on other machines.
+/// Gets jobs to [`do_job`](crate::do_job) on other machines.
 pub trait Cluster: Send + Sync {
     /// How many jobs it does at once.
     fn width(&self) -> usize;
@@ -26,167 +27,179 @@ pub trait Cluster: Send + Sync {
     fn run(&self, proof: &str, jobs: Vec<String>) -> Result<Vec<String>>;
 }
 
+/// `Task` says what to do with the files on the seeds.
 #[derive(Serialize, Deserialize)]
-struct Job {
-    /// Read first and alone, because another version may not understand the rest.
-    proof: Proof,
-    market: MarketConfig,
-    engine: Engine,
-    files: Vec<File>,
-    seeds: Vec<u64>,
-    /// Compares the first file's native code with the last one's bytecode, in place of scoring each.
-    parity: Option<ParityOptions>,
+pub(crate) struct Job<Task> {
+    pub proof: Proof,
+    pub market: MarketConfig,
+    pub files: Vec<File>,
+    pub seeds: Vec<u64>,
+    #[serde(flatten)]
+    pub task: Task,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Proof {
+/// The task of evaluating each file.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Evaluate {
+    pub evaluate: Request,
+}
+
+/// What two machines must have in common to give the same bits.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Proof {
     version: String,
-    /// The edge of a fixed fee on seed 0.
-    golden_edge: f64,
+    /// In hex, a hash of the C library's `exp` and `ln`.
+    #[serde(default)]
+    math: String,
+}
+
+impl Proof {
+    fn own() -> Self {
+        Self { version: ENGINE_IDENTITY.to_owned(), math: format!("{:016x}", math_fingerprint()) }
+    }
+
+    /// On a worker, fails if it would not give the bits of the client that sent this.
+    pub fn check(&self) -> Result<()> {
+        let own = Self::own();
+        if own.version != self.version {
+            return Err(Error::failed(format!(
+                "it has fastsweep {}, and the client has {}",
+                own.version, self.version
+            )));
+        }
+        if own.math != self.math {
+            return Err(Error::failed("its C library rounds `exp` or `ln` differently from the client's"));
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct File {
+pub(crate) struct File {
     path: String,
     text: String,
+    /// Unless they are the built-in ones.
+    base_files: Option<[String; 2]>,
+    backend: Backend,
     bytecode: Option<Artifact>,
 }
 
 impl File {
-    fn new(source: &Source, bytecode: Option<Artifact>) -> Self {
-        Self { path: source.path().to_owned(), text: source.text().to_owned(), bytecode }
+    pub fn pack(simulator: &Simulator, source: &Source, backend: Backend) -> Result<Self> {
+        let bytecode = backend.needs_bytecode().then(|| bytecode(simulator, source)).transpose()?;
+        let base_files = (*source.base_files() != BaseFiles::default()).then(|| source.base_files().texts().clone());
+        Ok(Self { path: source.path().to_owned(), text: source.text().to_owned(), base_files, backend, bytecode })
+    }
+
+    /// Leaves its bytecode with a worker's simulator, which has no solc.
+    pub fn unpack(self, simulator: &Simulator) -> (Source, Backend) {
+        let base_files = self.base_files.map(BaseFiles::new).unwrap_or_default();
+        let source = Source::new(self.path, &self.text).with_base_files(base_files);
+        if let Some(artifact) = self.bytecode {
+            simulator.bytecode.put(self.text, artifact);
+        }
+        (source, self.backend)
     }
 }
 
-fn to_text(value: &impl Serialize) -> String {
+pub(crate) fn to_text(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("jobs and answers are plain data")
 }
 
-fn from_text<T: DeserializeOwned>(text: &str) -> Result<T> {
+pub(crate) fn from_text<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| Error::failed(format!("a cluster's message is unreadable: {error}")))
 }
 
-/// Does a job on this thread's behalf. It fails if this machine would not give the client's bits.
-pub fn do_job(text: &str) -> Result<String> {
-    #[derive(Deserialize)]
-    struct Head {
-        proof: Proof,
-    }
-    thread_local! {
-        /// Kept for its compiled code.
-        static RUNNER: RefCell<Option<Runner>> = const { RefCell::new(None) };
-    }
-    let wanted = from_text::<Head>(text)?.proof;
-    if wanted.version != env!("CARGO_PKG_VERSION") {
-        let own = env!("CARGO_PKG_VERSION");
-        return Err(Error::failed(format!("it has fastsweep {own}, and the client has {}", wanted.version)));
-    }
-    let job: Job = from_text(text)?;
-    let fits = |runner: &Runner| (runner.settings.market, runner.settings.engine) == (job.market, job.engine);
-    let runner = RUNNER.take().filter(fits).map_or_else(|| Runner::for_worker(&job), Ok)?;
-    if runner.proof() != wanted {
-        return Err(Error::failed(format!(
-            "its edge on a golden seed is {:?} and the client's is {:?}: their C libraries round differently",
-            runner.probe_edge(),
-            wanted.golden_edge
-        )));
-    }
-    let answer = runner.work_on(job);
-    RUNNER.set(Some(runner));
-    answer
+/// How many of so many seeds go into one job, if there are `groups` jobs for each such share.
+pub(crate) fn seeds_per_job(cluster: &dyn Cluster, seeds: usize, groups: usize) -> usize {
+    let shares = (JOBS_PER_THREAD * cluster.width()).div_ceil(groups.max(1));
+    seeds.div_ceil(shares.max(1))
 }
 
-impl Runner {
-    fn for_worker(job: &Job) -> Result<Self> {
-        let settings = Settings { market: job.market, toolchain: None, workers: Some(1), ..Settings::default() };
-        let mut runner = Self::new(settings)?;
-        runner.settings.engine = job.engine;
-        Ok(runner)
+/// Makes a job of the task for each pair of files and seeds, and returns the answers in that order.
+pub(crate) fn send<Answer: DeserializeOwned>(
+    simulator: &Simulator,
+    cluster: &dyn Cluster,
+    task: impl Serialize + Copy,
+    inputs: &[(&[File], &[u64])],
+) -> Result<Vec<Answer>> {
+    let job = |&(files, seeds): &(&[File], &[u64])| {
+        let market = simulator.market;
+        to_text(&Job { proof: Proof::own(), market, files: files.to_vec(), seeds: seeds.to_vec(), task })
+    };
+    let answers = cluster.run(&job(&(&[], &[])), inputs.iter().map(job).collect())?;
+    simulator.check_cancelled()?;
+    if answers.len() != inputs.len() {
+        return Err(Error::failed(format!("the cluster gave {} answers to {} jobs", answers.len(), inputs.len())));
     }
+    answers.iter().map(|answer| from_text(answer)).collect()
+}
 
-    fn proof(&self) -> Proof {
-        Proof { version: env!("CARGO_PKG_VERSION").to_owned(), golden_edge: self.probe_edge() }
-    }
+/// A worker's answer to [`Evaluate`]: parts, each with the index of its file.
+type Parts = Vec<(usize, Part)>;
 
-    fn work_on(&self, job: Job) -> Result<String> {
-        let sources: Vec<_> = job.files.iter().map(|file| Source::new(&file.path, &file.text)).collect();
-        *self.shipped.lock().expect("no thread panics with the bytecode") =
-            job.files.into_iter().filter_map(|file| Some((file.text, file.bytecode?))).collect();
-        match (job.parity, &sources[..]) {
-            (Some(options), [native, other]) => {
-                let player = self.native_player(native, &self.profiles, self.settings.jit)?;
-                Ok(to_text(&self.compare_here(&player, &self.deployed(other)?, &job.seeds, &options)?))
+pub(crate) fn evaluate_remotely(
+    simulator: &Simulator,
+    cluster: &dyn Cluster,
+    candidates: &[Candidate],
+    seeds: &[u64],
+    request: Request,
+    sink: Sink,
+) -> Result<()> {
+    let pack = |candidate: &Candidate| File::pack(simulator, candidate.source, candidate.backend);
+    let packed: Vec<_> = simulator.pool.install(|| candidates.par_iter().map(pack).collect());
+    let mut files = Vec::new();
+    let mut indices = Vec::new();
+    for (index, file) in packed.into_iter().enumerate() {
+        match file {
+            Ok(file) => {
+                files.push(file);
+                indices.push(index);
             }
-            _ => Ok(to_text(&self.evaluate_here(&sources.iter().collect::<Vec<_>>(), &job.seeds)?)),
+            Err(error) => sink(index, refused_at_once(error)?)?,
         }
     }
 
-    /// Gives each group of files each part of the seeds, and returns each group's answers in seed order.
-    fn send<T: DeserializeOwned>(
-        &self,
-        cluster: &dyn Cluster,
-        groups: &[&[File]],
-        seeds: &Seeds,
-        least_seeds: usize,
-        parity: Option<ParityOptions>,
-    ) -> Result<Vec<Vec<T>>> {
-        let Settings { market, engine, .. } = self.settings;
-        let job = |files: &[File], seeds| {
-            to_text(&Job { proof: self.proof(), market, engine, files: files.to_vec(), seeds, parity })
-        };
-        let parts = (JOBS_A_THREAD * cluster.width()).div_ceil(groups.len().max(1));
-        let parts: Vec<_> = seeds.chunks(seeds.count().div_ceil(parts.max(1)).max(least_seeds)).collect();
-        let jobs = groups.iter().flat_map(|files| parts.iter().map(|part| job(files, part.to_vec())));
-        let answers = cluster.run(&job(&[], Vec::new()), jobs.collect())?;
-        self.check_cancelled()?;
-        answers.chunks(parts.len()).map(|group| group.iter().map(|answer| from_text(answer)).collect()).collect()
+    // Each job compiles its candidates, so with few seeds it is the candidates that are shared out.
+    let shares_out_candidates = seeds.len() < MANY_SEEDS && files.len() >= cluster.width();
+    let (files_each, least_seeds) = match shares_out_candidates {
+        true => (files.len().div_ceil(cluster.width().max(1)).clamp(1, BATCH), MANY_SEEDS),
+        false => (BATCH, LANES),
+    };
+    let seeds_each = seeds_per_job(cluster, seeds.len(), files.len().div_ceil(files_each)).max(least_seeds);
+    let mut inputs = Vec::new();
+    let mut offsets = Vec::new();
+    for (group, files) in files.chunks(files_each).enumerate() {
+        for (share, seeds) in seeds.chunks(seeds_each).enumerate() {
+            inputs.push((files, seeds));
+            offsets.push((group * files_each, share * seeds_each));
+        }
     }
 
-    pub(crate) fn evaluate_on(
-        &self,
-        cluster: &dyn Cluster,
-        sources: &[&Source],
-        seeds: &Seeds,
-    ) -> Result<Vec<Evaluation>> {
-        let pack = |source: &&Source| {
-            let bytecode = (self.settings.engine == Engine::Evm).then(|| self.compile(source)).transpose();
-            Ok(File::new(source, bytecode.map_err(|error| Error::from_compiler(source, error))?))
-        };
-        let packed: Vec<Result<File>> = self.pool.install(|| sources.par_iter().map(pack).collect());
-        let files: Vec<_> = packed.iter().flatten().cloned().collect();
-        // Each job compiles its candidates, so with few seeds it is the candidates that are shared out.
-        let (each, least_seeds) = match seeds.count() < MANY_SEEDS {
-            true => (files.len().div_ceil(cluster.width().max(1)).clamp(1, BATCH), MANY_SEEDS),
-            false => (BATCH, LANES),
-        };
-        let groups =
-            self.send::<Vec<Evaluation>>(cluster, &files.chunks(each).collect::<Vec<_>>(), seeds, least_seeds, None)?;
-        self.progress().advance((sources.len() * seeds.count()) as u64);
-
-        let joined = |mut all: Vec<Evaluation>, later: Vec<Evaluation>| {
-            all.iter_mut().zip(&later).for_each(|(all, later)| all.add(later));
-            all
-        };
-        let mut played = groups.into_iter().flat_map(|parts| parts.into_iter().reduce(joined).unwrap_or_default());
-        let evaluation = |file| match file {
-            Ok(_) => played.next().ok_or_else(|| Error::failed("the cluster gave too few answers")),
-            Err(refusal @ Error::Refused(_)) => Ok(Evaluation::refused(&refusal)),
-            Err(error) => Err(error),
-        };
-        packed.into_iter().map(evaluation).collect()
+    let answers: Vec<Parts> = send(simulator, cluster, Evaluate { evaluate: request }, &inputs)?;
+    simulator.progress().advance((candidates.len() * seeds.len()) as u64);
+    for (parts, (first_file, first_seed)) in answers.into_iter().zip(offsets) {
+        for (file, mut part) in parts {
+            part.relocate(|position| first_seed + position);
+            sink(indices[first_file + file], part)?;
+        }
     }
+    Ok(())
+}
 
-    pub(crate) fn compare_on(
-        &self,
-        cluster: &dyn Cluster,
-        [native, other]: [&Source; 2],
-        seeds: &Seeds,
-        options: &ParityOptions,
-    ) -> Result<Findings> {
-        let bytecode = self.compile(other).map_err(|error| Error::from_compiler(other, error))?;
-        let files = [File::new(native, None), File::new(other, Some(bytecode))];
-        let parts = self.send(cluster, &[&files], seeds, 1, Some(*options))?;
-        self.progress().advance(seeds.count() as u64);
-        Ok(parts.into_iter().flatten().fold(Findings::default(), Findings::and))
-    }
+/// A worker's side of [`evaluate_remotely`].
+pub(crate) fn answer_evaluation(
+    simulator: &Simulator,
+    files: &[(Source, Backend)],
+    seeds: &[u64],
+    request: Request,
+) -> Result<Parts> {
+    let candidates: Vec<_> =
+        files.iter().map(|(source, backend)| Candidate { source, backend: *backend, prepared: None }).collect();
+    let mut parts = Parts::new();
+    evaluate_locally(simulator, &candidates, seeds, request, &mut |file, part| {
+        parts.push((file, part));
+        Ok(())
+    })?;
+    Ok(parts)
 }

@@ -1,159 +1,186 @@
-//! The edges of a batch of candidates on shared seeds, through the journal. Sweeps and the tuner build on this.
+//! The one evaluation pipeline: candidates and seeds in, results out.
+//!
+//! It recalls what the store has, sends the rest to the cluster or to this machine's threads, and saves results as
+//! they finish.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use fastsweep_jit::HeavyCalls;
 use fastsweep_sol::Source;
-use rayon::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use indexmap::IndexMap;
 
-use crate::engine::prepare::Player;
-use crate::engine::simulate::{Keep, Played, WAVE};
-use crate::{Error, Failures, Journal, Result, Runner, Seeds};
+use super::cluster::evaluate_remotely;
+use super::evaluation::{Evaluation, Part, join, missing_positions};
+use super::prepare::{Backend, Prepared, prepare_all};
+use super::result_store::ResultStore;
+use super::simulate::{Finished, Keep, Request, Simulation, simulate};
+use super::simulator::{BATCH, Simulator};
+use crate::{Error, Result, Seeds, digest};
 
-/// Candidates that are compiled and alive at once, and that share each tape.
-pub(crate) const BATCH: usize = 64;
+/// Seeds simulated at a time, which bounds memory.
+pub(crate) const WAVE: usize = 1_024;
+/// Finished simulations wait this long for others, so that they are not saved one by one.
+const SAVE_PERIOD: Duration = Duration::from_millis(500);
 
-/// All that is kept of a candidate's simulations besides their edges.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Conduct {
-    pub failures: Failures,
-    pub heavy: HeavyCalls,
-    pub opens_near_limit: bool,
-    /// Why it has no score.
-    pub disqualified: Option<String>,
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<'a> {
+    pub source: &'a Source,
+    pub backend: Backend,
+    /// If the caller has prepared it already.
+    pub prepared: Option<&'a Arc<Prepared>>,
 }
 
-impl Conduct {
-    pub fn add(&mut self, later: &Self) {
-        self.failures.add(&later.failures);
-        self.heavy.add(&later.heavy);
-        self.opens_near_limit |= later.opens_near_limit;
-        self.disqualified = self.disqualified.take().or_else(|| later.disqualified.clone());
-    }
+/// Takes a part of the results of the candidate with this index.
+pub(crate) type Sink<'a> = &'a mut (dyn FnMut(usize, Part) -> Result<()> + Send);
 
-    /// Disqualifies the candidate if one of its calls has failed.
-    pub fn forbid_failures(&mut self) {
-        self.disqualified = self.disqualified.take().or_else(|| Some(self.failures.groups.first()?.first.to_string()));
-    }
-
-    pub fn is_near_gas_limit(&self) -> bool {
-        self.opens_near_limit || !self.heavy.is_empty()
-    }
+/// How many candidates to evaluate at a time on this many seeds: enough to keep a cluster busy.
+pub(crate) fn batch_size(simulator: &Simulator, seeds: usize) -> usize {
+    const MOST_EDGES: usize = 1 << 24;
+    let wanted = simulator.cluster().map_or(1, |cluster| cluster.width().div_ceil(2));
+    BATCH * wanted.min(MOST_EDGES / BATCH / seeds).max(1)
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Evaluation {
-    /// In seed order. They mean nothing if it is disqualified.
-    #[serde(serialize_with = "pack", deserialize_with = "unpack")]
-    pub edges: Vec<f64>,
-    pub conduct: Conduct,
-}
-
-fn pack<S: Serializer>(edges: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer
-        .serialize_str(&BASE64_STANDARD.encode(edges.iter().flat_map(|edge| edge.to_le_bytes()).collect::<Vec<_>>()))
-}
-
-fn unpack<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
-    let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)?;
-    Ok(bytes.as_chunks().0.iter().map(|&chunk| f64::from_le_bytes(chunk)).collect())
-}
-
-impl Evaluation {
-    pub fn refused(error: &Error) -> Self {
-        Self { edges: Vec::new(), conduct: Conduct { disqualified: Some(error.brief()), ..Conduct::default() } }
-    }
-
-    fn of(player: &Player, played: Played) -> Self {
-        let simulations = match played {
-            Ok(simulations) => simulations,
-            Err(fatal) => return Self::refused(&fatal.refusal(&player.source)),
-        };
-        let mut conduct = Conduct {
-            opens_near_limit: player.native().is_some_and(|native| native.opens_near_limit),
-            ..Conduct::default()
-        };
-        for simulation in &simulations {
-            conduct.failures.add(&simulation.failures);
-            conduct.heavy.add(&simulation.heavy);
-        }
-        Self { edges: simulations.iter().map(|simulation| simulation.outcome.edge).collect(), conduct }
-    }
-
-    /// Of a disqualified candidate only the first cause is kept, so it does not matter how the seeds were split.
-    pub fn add(&mut self, later: &Self) {
-        match (&self.conduct.disqualified, &later.conduct.disqualified) {
-            (Some(_), _) => {}
-            (None, Some(_)) => self.clone_from(later),
-            (None, None) => {
-                self.edges.extend(&later.edges);
-                self.conduct.add(&later.conduct);
-            }
-        }
-    }
-}
-
-impl Runner {
-    /// How many candidates to evaluate at a time on this many seeds: enough to keep a cluster busy.
-    pub(crate) fn batch_size(&self, seeds: usize) -> usize {
-        const MOST_EDGES: usize = 1 << 24;
-        let wanted = self.settings.cluster.as_ref().map_or(1, |cluster| cluster.width().div_ceil(2));
-        BATCH * wanted.min(MOST_EDGES / BATCH / seeds).max(1)
-    }
-
-    /// A source that is refused comes back disqualified.
-    pub(crate) fn evaluate(
-        &self,
-        sources: &[Source],
-        seeds: &Seeds,
-        journal: Option<&Journal>,
-    ) -> Result<Vec<Evaluation>> {
-        let batches = sources.chunks(self.batch_size(seeds.count()));
-        let evaluated = batches.map(|batch| self.evaluate_batch(batch, seeds, journal));
-        Ok(evaluated.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-    }
-
-    fn evaluate_batch(&self, sources: &[Source], seeds: &Seeds, journal: Option<&Journal>) -> Result<Vec<Evaluation>> {
-        let mut evaluations = vec![Evaluation::default(); sources.len()];
-        let hashes: Vec<_> = sources.iter().map(|source| crate::digest(source.text())).collect();
+/// Each candidate's results, or its refusal. Any other error ends the work.
+pub(crate) fn evaluate(
+    simulator: &Simulator,
+    candidates: &[Candidate],
+    seeds: &Seeds,
+    request: Request,
+    store: &dyn ResultStore,
+) -> Result<Vec<Result<Evaluation>>> {
+    let mut all = Vec::new();
+    for batch in candidates.chunks(batch_size(simulator, seeds.count())) {
+        let mut results: Vec<Result<Evaluation>> = vec![Ok(Evaluation::default()); batch.len()];
         for wave in seeds.chunks(WAVE) {
-            let context = self.key(&["edges", &wave.key()]);
-            let key = |index: usize| crate::digest(format!("{context} {}", hashes[index]));
-            let mut missing = Vec::new();
-            for (index, evaluation) in
-                evaluations.iter_mut().enumerate().filter(|(_, evaluation)| evaluation.conduct.disqualified.is_none())
-            {
-                match journal.map_or(Ok(None), |journal| journal.get(&key(index)))? {
-                    Some(recalled) => evaluation.add(&recalled),
-                    None => missing.push(index),
+            let alive: Vec<_> = (0..batch.len()).filter(|&index| results[index].is_ok()).collect();
+            simulator.progress().advance(((batch.len() - alive.len()) * wave.count()) as u64);
+            let candidates: Vec<_> = alive.iter().map(|&index| batch[index]).collect();
+            for (index, later) in alive.into_iter().zip(evaluate_wave(simulator, &candidates, &wave, request, store)?) {
+                match (&mut results[index], later) {
+                    (Ok(so_far), Ok(later)) => so_far.add(later),
+                    (result, refusal) => *result = refusal,
                 }
             }
-            self.progress().advance(((sources.len() - missing.len()) * wave.count()) as u64);
-            let wanted: Vec<_> = missing.iter().map(|&index| &sources[index]).collect();
-            let fresh = match &self.settings.cluster {
-                _ if wanted.is_empty() => continue,
-                Some(cluster) => self.evaluate_on(&**cluster, &wanted, &wave)?,
-                None => self.evaluate_here(&wanted, &wave.to_vec())?,
-            };
-            for (index, evaluation) in missing.into_iter().zip(fresh) {
-                journal.map(|journal| journal.put(&key(index), &evaluation)).transpose()?;
-                evaluations[index].add(&evaluation);
-            }
         }
-        Ok(evaluations)
+        all.extend(results);
+    }
+    Ok(all)
+}
+
+fn evaluate_wave(
+    simulator: &Simulator,
+    candidates: &[Candidate],
+    wave: &Seeds,
+    request: Request,
+    store: &dyn ResultStore,
+) -> Result<Vec<Result<Evaluation>>> {
+    let context = simulator.key(&["evaluation", &wave.key(), &format!("{request:?}")]);
+    let key = |candidate: &Candidate| digest(format!("{context} {:?} {}", candidate.backend, candidate.source.text()));
+    let keys: Vec<_> = candidates.iter().map(key).collect();
+    let mut parts = keys.iter().map(|key| store.all(key)).collect::<Result<Vec<Vec<Part>>>>()?;
+
+    // Candidates that lack the same seeds are simulated together. Unless a run resumes, that is all of them.
+    let mut by_missing: IndexMap<Vec<usize>, Vec<usize>> = IndexMap::new();
+    for (index, parts) in parts.iter().enumerate() {
+        let missing = missing_positions(parts, wave.count());
+        simulator.progress().advance((wave.count() - missing.len()) as u64);
+        if !missing.is_empty() {
+            by_missing.entry(missing).or_default().push(index);
+        }
+    }
+    for (missing, indices) in by_missing {
+        let group: Vec<_> = indices.iter().map(|&index| candidates[index]).collect();
+        let seeds: Vec<_> = missing.iter().map(|&position| wave.get(position)).collect();
+        let mut save = |member: usize, mut part: Part| {
+            part.relocate(|position| missing[position]);
+            store.put(&keys[indices[member]], &part)?;
+            parts[indices[member]].push(part);
+            Ok(())
+        };
+        // Habits, and the branches that a strategy took, stay on the machine that simulates.
+        match simulator.cluster().filter(|_| request.keep != Keep::Habits) {
+            Some(cluster) => evaluate_remotely(simulator, cluster, &group, &seeds, request, &mut save)?,
+            None => evaluate_locally(simulator, &group, &seeds, request, &mut save)?,
+        }
     }
 
-    pub(crate) fn evaluate_here(&self, sources: &[&Source], seeds: &[u64]) -> Result<Vec<Evaluation>> {
-        let players: Vec<_> = self.pool.install(|| sources.par_iter().map(|source| self.player(source)).collect());
-        let ready: Vec<_> = players.iter().filter_map(|player| player.as_deref().ok()).collect();
-        let mut played = self.simulate(&ready, seeds, Keep::Edge)?.into_iter();
-        let evaluate = |player: &Result<Arc<Player>>| match player.as_deref() {
-            Ok(player) => Ok(Evaluation::of(player, played.next().expect("each ready player was played"))),
-            Err(refusal @ Error::Refused(_)) => Ok(Evaluation::refused(refusal)),
-            Err(error) => Err(error.clone()),
-        };
-        players.iter().map(evaluate).collect()
+    let seeds = wave.to_vec();
+    let result = |(parts, candidate): (Vec<Part>, &Candidate)| {
+        join(parts, &seeds).map_err(|diagnostics| Error::refused(candidate.source, &diagnostics))
+    };
+    Ok(parts.into_iter().zip(candidates).map(result).collect())
+}
+
+/// The part that says that a candidate cannot be simulated at all. An error of another kind stays one.
+pub(crate) fn refused_at_once(error: Error) -> Result<Part> {
+    Ok(Part::Refused { position: 0, diagnostics: error.into_refusal()?.diagnostics().to_vec() })
+}
+
+pub(crate) fn evaluate_locally(
+    simulator: &Simulator,
+    candidates: &[Candidate],
+    seeds: &[u64],
+    request: Request,
+    sink: Sink,
+) -> Result<()> {
+    let unprepared = candidates.iter().filter(|candidate| candidate.prepared.is_none());
+    let unprepared: Vec<_> = unprepared.map(|candidate| (candidate.source, candidate.backend)).collect();
+    let mut newly_prepared = prepare_all(simulator, &unprepared).into_iter();
+    let mut ready = Vec::new();
+    let mut indices = Vec::new();
+    for (index, candidate) in candidates.iter().enumerate() {
+        match candidate.prepared.cloned().map(Ok).or_else(|| newly_prepared.next()).expect("each one was prepared") {
+            Ok(prepared) => {
+                ready.push(prepared);
+                indices.push(index);
+            }
+            Err(error) => sink(index, refused_at_once(error)?)?,
+        }
+    }
+
+    let mut sink = |strategy: usize, part| sink(indices[strategy], part);
+    let unsaved = Mutex::new(Unsaved {
+        by_strategy: vec![Vec::new(); ready.len()],
+        keep: request.keep,
+        since: Instant::now(),
+        sink: &mut sink,
+    });
+    let unsaved = || unsaved.lock().expect("no thread panics while it saves");
+    let strategies: Vec<&Prepared> = ready.iter().map(Arc::as_ref).collect();
+    let simulated = simulate(simulator, &strategies, seeds, request, &|finished| unsaved().add(finished));
+    // What finished before an interruption is kept too.
+    let saved = unsaved().save();
+    simulated.and(saved)
+}
+
+/// Finished simulations that have not reached the sink yet.
+struct Unsaved<'a> {
+    by_strategy: Vec<Vec<(usize, Simulation)>>,
+    keep: Keep,
+    since: Instant,
+    sink: Sink<'a>,
+}
+
+impl Unsaved<'_> {
+    fn add(&mut self, finished: Finished) -> Result<()> {
+        for (pairing, result) in finished {
+            match result {
+                Ok(simulation) => self.by_strategy[pairing.strategy].push((pairing.seed, simulation)),
+                Err(cause) => {
+                    (self.sink)(pairing.strategy, Part::Refused { position: pairing.seed, diagnostics: vec![*cause] })?
+                }
+            }
+        }
+        if self.since.elapsed() >= SAVE_PERIOD { self.save() } else { Ok(()) }
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.since = Instant::now();
+        for (strategy, simulations) in self.by_strategy.iter_mut().enumerate() {
+            if !simulations.is_empty() {
+                (self.sink)(strategy, Part::of(std::mem::take(simulations), self.keep))?;
+            }
+        }
+        Ok(())
     }
 }

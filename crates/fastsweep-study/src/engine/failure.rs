@@ -9,17 +9,9 @@ use fastsweep_sol::ir::{Entry, Word};
 use fastsweep_sol::{Diagnostic, Source, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Cause, Error, grouped};
 
 const GAS_TO_FILL_A_SLOT: u64 = 22_100;
-
-/// A number with commas between its thousands.
-pub fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
-}
 
 /// One call that gave no fees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,14 +48,31 @@ impl Failure {
 
     /// The error for a strategy that this failure leaves without a score.
     pub(crate) fn refusal(&self, source: &Source) -> Error {
-        let help = match self.seed {
+        Error::refused(source, &[self.diagnostic()])
+    }
+
+    /// For a failure after which there is no native score.
+    pub(crate) fn diagnostic(&self) -> Diagnostic {
+        self.with_help(match self.seed {
             Some(_) => {
                 "the official engine hides this and keeps the old fees; `--engine evm` gives the score that results"
             }
             None => "the official `amm-match run` fails on this, and gives no score",
-        };
+        })
+    }
+
+    pub(crate) fn fail_fast_diagnostic(&self) -> Diagnostic {
+        self.with_help("without `--fail-fast` the old fees stay in force, as in the official engine")
+    }
+
+    /// For a failure that was counted. Those keep their line and not their span, so the message names the line.
+    pub(crate) fn as_cause(&self) -> Cause {
+        Cause { message: self.to_string(), file: None, line: self.line, column: None, help: None }
+    }
+
+    fn with_help(&self, help: &str) -> Diagnostic {
         let message = Self { line: None, ..self.clone() }.to_string();
-        Error::refused(source, &[Diagnostic { span: self.span, message, help: Some(help.to_owned()) }])
+        Diagnostic { span: self.span, message, help: Some(help.to_owned()) }
     }
 }
 
@@ -187,6 +196,11 @@ pub struct Failures {
 impl Failures {
     pub fn total(&self) -> u64 {
         self.counts().iter().sum()
+    }
+
+    /// The earliest of them.
+    pub fn first(&self) -> Option<&Failure> {
+        self.groups.first().map(|group| &group.first)
     }
 
     pub fn counts(&self) -> [u64; 4] {

@@ -3,20 +3,40 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use fastsweep_evm::{Artifact, CallbackGas, Contract, Machine};
-use fastsweep_jit::{Answer, Call, Lane, Profiles, SAFE_GAS, Slots, Strategy};
-use fastsweep_market::{Fees, wad};
-use fastsweep_sol::ir::{Entry, Word};
+use fastsweep_evm::{Artifact, CallbackGas, Contract, Ending, Machine};
+use fastsweep_jit::{Answer, Call, Lane, Options as JitOptions, Profiles, SAFE_GAS, Slots, Strategy};
+use fastsweep_market::Fees;
+use fastsweep_sol::ir::{Entry, Program, Word};
 use fastsweep_sol::{Source, check_rules};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::engine::evaluate::BATCH;
-use crate::engine::failure::describe_breach;
-use crate::{Engine, Error, Failure, JitOptions, Result, Runner, grouped};
+use super::failure::{Failure, describe_breach};
+use super::simulator::Simulator;
+use super::stepwise::step_through;
+use crate::{Error, Result, grouped};
 
 /// Enough to learn what any plausible call needs.
 pub(crate) const MEASURING_GAS: u64 = 30_000_000;
 
-pub(crate) struct Player<Code = AnyCode> {
+/// What runs a strategy, and how much it knows of gas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Backend {
+    /// Native code with a generous bound on gas. It needs no solc.
+    Unpriced,
+    /// Native code, with gas priced from the strategy's own bytecode.
+    Priced,
+    /// The bytecode on revm.
+    Evm,
+}
+
+impl Backend {
+    pub fn needs_bytecode(self) -> bool {
+        self != Self::Unpriced
+    }
+}
+
+pub(crate) struct Prepared<Code = AnyCode> {
     pub source: Source,
     pub name: String,
     /// What `afterInitialize` returned, and left.
@@ -44,18 +64,27 @@ pub(crate) enum AnyCode {
     Evm(Evm),
 }
 
-impl<Code> Player<Code> {
-    fn map<Other>(self, wrap: impl FnOnce(Code) -> Other) -> Player<Other> {
-        Player { source: self.source, name: self.name, fees: self.fees, slots: self.slots, code: wrap(self.code) }
-    }
-}
-
-impl Player {
+impl Prepared {
     pub fn native(&self) -> Option<&Native> {
         match &self.code {
             AnyCode::Native(native) => Some(native),
             AnyCode::Evm(_) => None,
         }
+    }
+
+    /// The IR, the machine code and how the tiers fared over so many calls, if the settings ask for a listing.
+    pub fn listing(&self, simulator: &Simulator, calls: u64) -> Option<String> {
+        let native = self.native().filter(|_| simulator.jit.keep_listing)?;
+        let tiers = native.strategy.tier_report();
+        let narrow_share = 100.0 * (1.0 - tiers.general_calls as f64 / calls.max(1) as f64);
+        let summary = match native.is_constant {
+            true => "the fees are constant, so the market makes no calls".to_owned(),
+            false => format!(
+                "narrow tier: {narrow_share:.4}% of calls, {} bytes, {} compiles in {:.1?}\ngeneral tier: {} calls",
+                tiers.code_bytes, tiers.compiles, tiers.compile_time, tiers.general_calls
+            ),
+        };
+        Some(format!("{}\n{}\n{summary}\nSIMD: {:?}", native.strategy.program(), tiers.listing, simulator.simd))
     }
 }
 
@@ -67,104 +96,107 @@ pub(crate) fn check_text(source: &Source) -> Result<()> {
     }
 }
 
-impl Runner {
-    pub(crate) fn opening_reserves(&self) -> [u128; 2] {
-        [self.settings.market.initial_x, self.settings.market.initial_y].map(wad)
-    }
+/// The IR, or the frontend's reasons why there is none.
+pub(crate) fn lower(source: &Source) -> Result<Program> {
+    fastsweep_sol::compile(source).map_err(|errors| Error::refused(source, &errors))
+}
 
-    /// The latest players are kept, so that a strategy that is played again is not compiled again.
-    pub(crate) fn player(&self, source: &Source) -> Result<Arc<Player>> {
-        let players = || self.players.lock().expect("no thread panics with the players");
-        let kept = players().iter().rfind(|player| player.source == *source).cloned();
-        if let Some(player) = kept {
-            return Ok(player);
+/// solc's bytecode, or solc's reasons why there is none.
+pub(crate) fn bytecode(simulator: &Simulator, source: &Source) -> Result<Artifact> {
+    simulator.compile(source).map_err(|error| Error::from_compiler(source, error))
+}
+
+/// Prepares the candidates of a batch, side by side.
+pub(crate) fn prepare_all(simulator: &Simulator, batch: &[(&Source, Backend)]) -> Vec<Result<Arc<Prepared>>> {
+    let prepare = |&(source, backend): &(&Source, Backend)| prepare(simulator, source, backend);
+    simulator.pool.install(|| batch.par_iter().with_max_len(1).map(prepare).collect())
+}
+
+/// The latest strategies are kept, so that one that is simulated again is not compiled again.
+pub(crate) fn prepare(simulator: &Simulator, source: &Source, backend: Backend) -> Result<Arc<Prepared>> {
+    if let Some(kept) = simulator.prepared.get(|key| key.1 == backend && key.0 == *source) {
+        return Ok(kept);
+    }
+    let prepared = Arc::new(prepare_anew(simulator, source, backend, &simulator.profiles, simulator.jit)?);
+    simulator.prepared.put((source.clone(), backend), prepared.clone());
+    Ok(prepared)
+}
+
+pub(crate) fn prepare_anew(
+    simulator: &Simulator,
+    source: &Source,
+    backend: Backend,
+    profiles: &Profiles,
+    options: JitOptions,
+) -> Result<Prepared> {
+    match backend {
+        Backend::Unpriced | Backend::Priced => prepare_native(simulator, source, profiles, options),
+        Backend::Evm => {
+            let Prepared { source, name, fees, slots, code } = deploy(simulator, source)?;
+            Ok(Prepared { source, name, fees, slots, code: AnyCode::Evm(code) })
         }
-        let player = Arc::new(self.new_player(source, &self.profiles, self.settings.jit)?);
-        let mut players = players();
-        players.push_back(player.clone());
-        if players.len() > BATCH + 1 {
-            players.pop_front();
-        }
-        Ok(player)
     }
+}
 
-    pub(crate) fn new_player(&self, source: &Source, profiles: &Profiles, options: JitOptions) -> Result<Player> {
-        match self.settings.engine {
-            Engine::Native => self.native_player(source, profiles, options),
-            Engine::Evm => Ok(self.deployed(source)?.map(AnyCode::Evm)),
-        }
+fn prepare_native(
+    simulator: &Simulator,
+    source: &Source,
+    profiles: &Profiles,
+    options: JitOptions,
+) -> Result<Prepared> {
+    let strategy = Strategy::deploy(lower(source)?, profiles, options);
+    let refusal = |entry, answer: &Answer| Failure::native(source, entry, None, answer).refusal(source);
+    let returned = |entry, call: &Call| call.results.clone().map_err(|stop| refusal(entry, &Answer::Stopped(stop)));
+
+    returned(Entry::Constructor, strategy.constructor())?;
+    let (name_call, name) = strategy.name();
+    returned(Entry::GetName, &name_call)?;
+    let opening = strategy.open(simulator.opening_reserves());
+    let fees = match Answer::from(&opening.call) {
+        Answer::Quoted(fees) => fees,
+        failed => return Err(refusal(Entry::AfterInitialize, &failed)),
+    };
+    // Storing the largest code takes some six million of the constructor's gas.
+    let allowances =
+        [(strategy.constructor(), 4_000_000), (&name_call, Entry::GetName.gas_limit()), (&opening.call, SAFE_GAS)];
+    let opens_near_limit = allowances.iter().any(|(call, allowance)| call.estimate.upper_bound() > *allowance);
+    let is_constant = strategy.is_constant(&opening);
+    if !is_constant && strategy.is_cold() && !options.finds_branches {
+        // The first calls of many seeds would make a poorer profile than as many calls of one.
+        let mut lane = Lane::new(&strategy, &opening.slots);
+        step_through(simulator, 0, fees, None, |board| match lane.call(board, 0).0.is_fatal() || !strategy.is_cold() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        });
     }
+    let native = Native { is_constant, is_short: strategy.is_short(), opens_near_limit, strategy };
+    Ok(Prepared {
+        source: source.clone(),
+        name: String::from_utf8_lossy(&name).into_owned(),
+        fees,
+        slots: opening.slots,
+        code: AnyCode::Native(Box::new(native)),
+    })
+}
 
-    /// Compiles with solc, and deploys on revm.
-    pub(crate) fn deployed(&self, source: &Source) -> Result<Player<Evm>> {
-        self.evm_player(source, &self.compile(source).map_err(|error| Error::from_compiler(source, error))?)
-    }
+/// Compiles with solc, deploys on revm, and makes the calls that come before the first trade.
+pub(crate) fn deploy(simulator: &Simulator, source: &Source) -> Result<Prepared<Evm>> {
+    let mut machine = Machine::default();
+    let contract = machine
+        .deploy(&bytecode(simulator, source)?)
+        .map_err(|receipt| Failure::on_evm(Entry::Constructor, None, &receipt.ending).refusal(source))?;
+    let refusal =
+        |entry, inputs: &[Word]| explain_on_evm(&contract, entry, inputs, &Slots::default(), None).refusal(source);
 
-    pub(crate) fn native_player(&self, source: &Source, profiles: &Profiles, options: JitOptions) -> Result<Player> {
-        let program = fastsweep_sol::compile(source).map_err(|errors| Error::refused(source, &errors))?;
-        let strategy = Strategy::deploy(program, profiles, options);
-        let refusal = |entry, answer: &Answer| Failure::native(source, entry, None, answer).refusal(source);
-        let returned = |entry, call: &Call| call.results.clone().map_err(|stop| refusal(entry, &Answer::Stopped(stop)));
-
-        returned(Entry::Constructor, strategy.constructor())?;
-        let (name_call, name) = strategy.name();
-        returned(Entry::GetName, &name_call)?;
-        let opening = strategy.open(self.opening_reserves());
-        let fees = match Answer::from(&opening.call) {
-            Answer::Quoted(fees) => fees,
-            failed => return Err(refusal(Entry::AfterInitialize, &failed)),
-        };
-        // Storing the largest code takes some six million of the constructor's gas.
-        let allowances =
-            [(strategy.constructor(), 4_000_000), (&name_call, Entry::GetName.gas_limit()), (&opening.call, SAFE_GAS)];
-        let opens_near_limit = allowances.iter().any(|(call, allowance)| call.estimate.upper_bound() > *allowance);
-        let is_constant = strategy.is_constant(&opening);
-        if !is_constant && strategy.is_cold() && !options.finds_branches {
-            // The first calls of many seeds would make a poorer profile than as many calls of one.
-            let mut lane = Lane::new(&strategy, &opening.slots);
-            self.watch(0, fees, None, |board| match lane.call(board, 0).0.is_fatal() || !strategy.is_cold() {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            });
-        }
-        let code = AnyCode::Native(Box::new(Native {
-            is_constant,
-            is_short: strategy.is_short(),
-            opens_near_limit,
-            strategy,
-        }));
-        Ok(Player {
-            source: source.clone(),
-            name: String::from_utf8_lossy(&name).into_owned(),
-            fees,
-            slots: opening.slots,
-            code,
-        })
-    }
-
-    pub(crate) fn evm_player(&self, source: &Source, artifact: &Artifact) -> Result<Player<Evm>> {
-        let mut machine = Machine::default();
-        let contract = machine
-            .deploy(artifact)
-            .map_err(|receipt| Failure::on_evm(Entry::Constructor, None, &receipt.ending).refusal(source))?;
-        let refusal =
-            |entry, inputs: &[Word]| explain_on_evm(&contract, entry, inputs, &Slots::default(), None).refusal(source);
-
-        let mut slots = Slots::default();
-        let named = machine.call(&contract, Entry::GetName, &[], &mut slots);
-        let name =
-            String::from_utf8_lossy(named.ending.string().ok_or_else(|| refusal(Entry::GetName, &[]))?).into_owned();
-        let (inputs, mut init_gas) = (self.opening_reserves().map(Word::from), CallbackGas::default());
-        let fees = init_gas.count(&machine.call(&contract, Entry::AfterInitialize, &inputs, &mut slots));
-        let fees = fees.ok_or_else(|| refusal(Entry::AfterInitialize, &inputs))?;
-        Ok(Player {
-            source: source.clone(),
-            name,
-            fees,
-            slots,
-            code: Evm { contract, name_gas: named.gas_needed, init_gas },
-        })
-    }
+    let mut slots = Slots::default();
+    let named = machine.call(&contract, Entry::GetName, &[], &mut slots);
+    let name = String::from_utf8_lossy(named.ending.string().ok_or_else(|| refusal(Entry::GetName, &[]))?).into_owned();
+    let inputs = simulator.opening_reserves().map(Word::from);
+    let mut init_gas = CallbackGas::default();
+    let fees = init_gas.count(&machine.call(&contract, Entry::AfterInitialize, &inputs, &mut slots));
+    let fees = fees.ok_or_else(|| refusal(Entry::AfterInitialize, &inputs))?;
+    let code = Evm { contract, name_gas: named.gas_needed, init_gas };
+    Ok(Prepared { source: source.clone(), name, fees, slots, code })
 }
 
 /// Says why a call fails on the EVM. If it is for gas, runs it again with more, to say how much it needs.
@@ -175,11 +207,12 @@ pub(crate) fn explain_on_evm(
     before: &Slots,
     when: Option<(u64, u32)>,
 ) -> Failure {
-    let (mut machine, mut after) = (Machine::default(), *before);
+    let mut machine = Machine::default();
     let official = machine.call(contract, entry, inputs, &mut { *before });
-    if official.ending != fastsweep_evm::Ending::OutOfGas {
+    if official.ending != Ending::OutOfGas {
         return Failure::on_evm(entry, when, &official.ending);
     }
+    let mut after = *before;
     let needed = match machine.call_with_limit(contract, entry, inputs, &mut after, MEASURING_GAS).gas_needed {
         MEASURING_GAS => format!("over {}", grouped(MEASURING_GAS)),
         needed => grouped(needed),

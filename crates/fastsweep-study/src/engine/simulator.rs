@@ -1,150 +1,144 @@
-//! The settings and resources that all commands share.
+//! The threads, the compilers and the compiled code that all work shares.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use fastsweep_evm::{Artifact, CompileError, Toolchain, ToolchainOptions};
-use fastsweep_jit::Profiles;
-use fastsweep_market::{Detail, Feed, Fees, MarketConfig, Markets, SimdLevel};
-use fastsweep_sol::Source;
-use serde::{Deserialize, Serialize};
+use fastsweep_evm::{Artifact, CompileError, Toolchain};
+use fastsweep_jit::{Options as JitOptions, Profiles};
+use fastsweep_market::{MarketConfig, SimdLevel, math_fingerprint, wad};
+use fastsweep_sol::{BaseFiles, Source};
 
-use crate::check::gas::gate::GasGate;
-use crate::engine::prepare::Player;
-use crate::{Cluster, Error, JitOptions, Result, digest};
+use super::cluster::Cluster;
+use super::prepare::{Backend, Prepared};
+use super::settings::{Engine, Progress, Settings};
+use crate::{Error, Result, digest};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Engine {
-    #[default]
-    Native,
-    /// solc's bytecode on revm, with the official gas limits.
-    Evm,
-}
+/// The version, and a hash of the code that computes results.
+pub(crate) const ENGINE_IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("FASTSWEEP_ENGINE_HASH"));
+pub(crate) const MAX_WORKERS: usize = 4_096;
+/// Candidates that are compiled and alive at once, and that share each tape.
+pub(crate) const BATCH: usize = 64;
 
-/// Hears how long work is getting on. Methods may be called from any thread.
-pub trait Progress: Send + Sync {
-    /// A stage of `total` simulations begins, and the one before has ended. Zero is an unknown number.
-    fn begin(&self, _stage: &str, _total: u64) {}
-
-    fn advance(&self, _simulations: u64) {}
-
-    /// A line about the state of the search.
-    fn note(&self, _text: &str) {}
-
-    /// Asked often. True makes the work end with an error.
-    fn is_cancelled(&self) -> bool {
-        false
-    }
-}
-
-impl Progress for () {}
-
-pub struct Settings {
+pub(crate) struct Simulator {
     pub market: MarketConfig,
     pub engine: Engine,
-    /// `None` uses neither solc nor revm, and marks every result so.
-    pub toolchain: Option<ToolchainOptions>,
-    /// `None` uses all cores.
-    pub workers: Option<usize>,
-    /// Other machines for sweeps, tuning and parity.
-    pub cluster: Option<Box<dyn Cluster>>,
-    pub progress: Box<dyn Progress>,
-    /// Like `jit`, it changes only the speed.
+    pub fail_fast: bool,
     pub simd: SimdLevel,
     pub jit: JitOptions,
+    pub toolchain: Option<Arc<Toolchain>>,
+    pub pool: Arc<rayon::ThreadPool>,
+    pub profiles: Profiles,
+    pub(super) prepared: Latest<(Source, Backend), Arc<Prepared>>,
+    /// By the text of the source. On a cluster's worker, it holds the client's bytecode.
+    pub(super) bytecode: Latest<String, Artifact>,
+    settings: Arc<Settings>,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            market: MarketConfig::default(),
-            engine: Engine::default(),
-            toolchain: Some(ToolchainOptions::default()),
-            workers: None,
-            cluster: None,
-            progress: Box::new(()),
-            simd: SimdLevel::new(),
-            jit: JitOptions::default(),
-        }
-    }
-}
-
-/// Holds the threads and the compiled code. Keep one for as long as you have work with the same settings.
-pub struct Runner {
-    pub(crate) settings: Settings,
-    pub(crate) toolchain: Option<Toolchain>,
-    pub(crate) pool: rayon::ThreadPool,
-    pub(crate) profiles: Profiles,
-    pub(crate) players: Mutex<VecDeque<Arc<Player>>>,
-    /// By the hash of the strategy whose candidates they pass.
-    pub(crate) gates: Mutex<HashMap<String, GasGate>>,
-    /// On a cluster's worker, the client's bytecode by the text of its source.
-    pub(crate) shipped: Mutex<HashMap<String, Artifact>>,
-    probe_edge: OnceLock<f64>,
-}
-
-impl Runner {
-    pub const MAX_WORKERS: usize = 4_096;
-
-    pub fn new(settings: Settings) -> Result<Self> {
+impl Simulator {
+    pub fn new(settings: Arc<Settings>) -> Result<Self> {
         settings.market.check().map_err(Error::usage)?;
         if settings.engine == Engine::Evm && settings.toolchain.is_none() {
             return Err(Error::usage("`--engine evm` needs solc and revm, which `--no-parity` turns off"));
         }
-        if settings.workers.is_some_and(|workers| !(1..=Self::MAX_WORKERS).contains(&workers)) {
-            return Err(Error::usage(format!("the number of workers must be from 1 to {}", Self::MAX_WORKERS)));
+        if settings.workers.is_some_and(|workers| !(1..=MAX_WORKERS).contains(&workers)) {
+            return Err(Error::usage(format!("the number of workers must be from 1 to {MAX_WORKERS}")));
         }
         let toolchain = settings.toolchain.clone().map(Toolchain::new).transpose().map_err(Error::usage)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.workers.unwrap_or(0)).build();
         let pool = pool.map_err(|error| Error::failed(format!("cannot start the workers: {error}")))?;
-        let (profiles, players, gates, shipped, probe_edge) = Default::default();
-        Ok(Self { settings, toolchain, pool, profiles, players, gates, shipped, probe_edge })
+        Ok(Self::with_tools(settings, toolchain.map(Arc::new), Arc::new(pool)))
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.settings
+    fn with_tools(settings: Arc<Settings>, toolchain: Option<Arc<Toolchain>>, pool: Arc<rayon::ThreadPool>) -> Self {
+        Self {
+            market: settings.market,
+            engine: settings.engine,
+            fail_fast: settings.fail_fast,
+            simd: settings.simd,
+            jit: settings.jit,
+            toolchain,
+            pool,
+            profiles: Profiles::default(),
+            prepared: Latest::default(),
+            bytecode: Latest::default(),
+            settings,
+        }
     }
 
-    /// Whether this platform's `exp` and `ln` give the bits of the official engine on Linux with glibc.
-    pub fn reproduces_golden_seed(&self) -> bool {
-        const OFFICIAL_EDGE: f64 = 343.3715472991897;
-        self.probe_edge() == OFFICIAL_EDGE
+    /// One that shares these threads and tools, and simulates another market.
+    pub fn in_market(&self, market: MarketConfig) -> Result<Self> {
+        market.check().map_err(Error::usage)?;
+        Ok(Self { market, ..Self::with_tools(self.settings.clone(), self.toolchain.clone(), self.pool.clone()) })
     }
 
-    /// The edge of a fixed 50 bps on seed 0.
-    pub(crate) fn probe_edge(&self) -> f64 {
-        *self.probe_edge.get_or_init(|| {
-            let (market, fee) = (MarketConfig::default(), 5_000_000_000_000_000);
-            let mut markets = Markets::new(&market, &[Fees { bid: fee, ask: fee }], Detail::Edge);
-            let mut feed = Feed::shared(self.settings.simd, &market, 0);
-            while feed.advance() {
-                markets.play(&feed, None, None);
-            }
-            markets.outcome(0).edge
-        })
+    pub fn progress(&self) -> &dyn Progress {
+        &*self.settings.progress
+    }
+
+    pub fn cluster(&self) -> Option<&dyn Cluster> {
+        self.settings.cluster.as_deref()
+    }
+
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.progress().is_cancelled() { Err(Error::failed("interrupted")) } else { Ok(()) }
+    }
+
+    pub fn opening_reserves(&self) -> [u128; 2] {
+        [self.market.initial_x, self.market.initial_y].map(wad)
+    }
+
+    /// Those that solc compiles against.
+    pub fn base_files(&self) -> BaseFiles {
+        self.toolchain.as_ref().map(|toolchain| toolchain.base_files().clone()).unwrap_or_default()
+    }
+
+    /// The source with those base files, so that both engines compile the same three files.
+    pub fn with_base_files(&self, source: &Source) -> Source {
+        source.clone().with_base_files(self.base_files())
     }
 
     /// A hash of `parts` and of all else that a result depends on.
     pub fn key(&self, parts: &[&str]) -> String {
-        let Settings { market, engine, .. } = &self.settings;
-        let base_files = self.toolchain.as_ref().map(Toolchain::fingerprint);
-        digest(format!("{market:?} {engine:?} {base_files:?} {:?} {parts:?}", self.probe_edge()))
+        let Self { market, engine, .. } = self;
+        let base_files = self.toolchain.as_deref().map(Toolchain::fingerprint);
+        digest(format!("{ENGINE_IDENTITY} {} {market:?} {engine:?} {base_files:?} {parts:?}", math_fingerprint()))
     }
 
-    pub(crate) fn compile(&self, source: &Source) -> Result<Artifact, CompileError> {
-        if let Some(artifact) = self.shipped.lock().expect("no thread panics with the bytecode").get(source.text()) {
-            return Ok(artifact.clone());
+    /// solc's bytecode.
+    pub fn compile(&self, source: &Source) -> Result<Artifact, CompileError> {
+        if let Some(artifact) = self.bytecode.get(|kept| kept == source.text()) {
+            return Ok(artifact);
         }
-        let off = || CompileError::Broken("this needs solc, which `--no-parity` turns off".to_owned());
-        self.toolchain.as_ref().ok_or_else(off)?.compile(source)
+        let turned_off = || CompileError::Broken("this needs solc, which `--no-parity` turns off".to_owned());
+        let artifact = self.toolchain.as_ref().ok_or_else(turned_off)?.compile(source)?;
+        self.bytecode.put(source.text().to_owned(), artifact.clone());
+        Ok(artifact)
+    }
+}
+
+/// The latest values that were made: a batch's, and its reference's.
+pub(super) struct Latest<Key, Value>(Mutex<VecDeque<(Key, Value)>>);
+
+impl<Key, Value> Default for Latest<Key, Value> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<Key, Value: Clone> Latest<Key, Value> {
+    pub fn get(&self, is_wanted: impl Fn(&Key) -> bool) -> Option<Value> {
+        self.entries().iter().rfind(|(key, _)| is_wanted(key)).map(|(_, value)| value.clone())
     }
 
-    pub(crate) fn progress(&self) -> &dyn Progress {
-        &*self.settings.progress
+    pub fn put(&self, key: Key, value: Value) {
+        let mut entries = self.entries();
+        entries.push_back((key, value));
+        if entries.len() > BATCH + 1 {
+            entries.pop_front();
+        }
     }
 
-    pub(crate) fn check_cancelled(&self) -> Result<()> {
-        if self.progress().is_cancelled() { Err(Error::failed("interrupted")) } else { Ok(()) }
+    fn entries(&self) -> MutexGuard<'_, VecDeque<(Key, Value)>> {
+        self.0.lock().expect("no thread panics with the cache")
     }
 }

@@ -2,16 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use fastsweep_sol::Source;
+use fastsweep_jit::SAFE_GAS;
+use fastsweep_sol::{Diagnostic, Source};
 use serde::Serialize;
 
-use crate::score::run::Differences;
+use super::paired::Paired;
+use super::run::{Score, run, score_files};
+use crate::check::parity::{ParityOptions, parity};
+use crate::check::validate::validate;
+use crate::engine::result_store::{NoStore, ResultStore};
+use crate::engine::simulator::Simulator;
+use crate::store::journal::{Journal, store_of};
 use crate::store::ledger::{Claim, Ledger, Purpose};
-use crate::store::promote;
-use crate::{
-    Error, Journal, Paired, ParityOptions, Result, Runner, SAFE_GAS, Score, Seeds, digest, grouped, load_strategy,
-    starter,
-};
+use crate::store::promote::{Promotion, latest_result, promote};
+use crate::{Error, Result, Seeds, digest, grouped, load_strategy, starter};
 
 const BLOCK_SEEDS: u64 = 2_000;
 /// A gain must be this many standard errors.
@@ -31,6 +35,7 @@ pub struct Gain {
 
 /// One candidate's `result.json`.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Verdict {
     pub strategy: String,
     pub name: String,
@@ -47,7 +52,7 @@ pub struct Verdict {
     pub seconds_per_simulation: f64,
     pub validate_ok: bool,
     pub parity_ok: bool,
-    /// Before refunds, over the calls that revm saw.
+    /// Before refunds, over the block and the official seeds.
     pub peak_gas: u64,
 }
 
@@ -61,7 +66,7 @@ pub struct Confirmation {
 
 /// Candidates that hold a block of fresh seeds. If it is dropped unfinished, the next like it gets the same block.
 pub struct Trial<'a> {
-    runner: &'a Runner,
+    simulator: &'a Simulator,
     candidates: &'a [Source],
     best_path: PathBuf,
     best: Source,
@@ -73,25 +78,46 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-impl Runner {
-    /// Takes a block from the ledger beside `best`, unless a file cannot be submitted.
-    pub fn trial<'a>(&'a self, candidates: &'a [Source], best: &Path) -> Result<Trial<'a>> {
-        let (best_path, best) = (best.to_owned(), load_strategy(best)?);
-        if candidates.is_empty() {
-            return Err(Error::usage("there is no candidate to confirm"));
-        }
-        // A fault that two seeds show should not cost a block.
-        let check = |source| self.run(source, &Seeds::first(2)?, None, |_, _| Ok(())).map(drop);
-        check(&best)?;
-        candidates.iter().try_for_each(|candidate| self.validate(candidate).and_then(|_| check(candidate)))?;
-
-        let hashes = candidates.iter().map(|candidate| digest(candidate.text())).collect();
-        let (purpose, mut ledger) =
-            (Purpose { candidates: hashes, against: digest(best.text()) }, Ledger::open(folder_of(&best_path))?);
-        let claim = ledger.claim(&purpose)?;
-        let earlier_blocks = purpose.candidates.iter().map(|hash| ledger.attempts(hash, claim.block)).collect();
-        Ok(Trial { runner: self, candidates, best_path, best, claim, earlier_blocks })
+/// The stored `result.json`, if `best` is what an earlier confirmation of these candidates promoted.
+pub fn earlier_promotion(candidates: &[Source], best: &Path) -> Result<Option<serde_json::Value>> {
+    let folder = folder_of(best);
+    let best_hash = digest(load_strategy(best)?.text());
+    let hashes: Vec<_> = candidates.iter().map(|candidate| digest(candidate.text())).collect();
+    let is_of_best = |result: &serde_json::Value| result["code_sha256"] == *best_hash && result["confirmed"] == true;
+    let Some(result) = latest_result(folder)?.filter(is_of_best).filter(|_| hashes.contains(&best_hash)) else {
+        return Ok(None);
+    };
+    let block = result["block"].as_u64().unwrap_or_default();
+    let mut ledger = Ledger::open(folder)?;
+    let tried = ledger.candidates_of(block).unwrap_or_default();
+    if !hashes.iter().all(|hash| *hash == best_hash || tried.contains(hash)) {
+        return Ok(None);
     }
+    ledger.finish_promotion(block, &best_hash)?;
+    Ok(Some(result))
+}
+
+pub(crate) fn trial<'a>(simulator: &'a Simulator, candidates: &'a [Source], best_path: &Path) -> Result<Trial<'a>> {
+    let best = load_strategy(best_path)?;
+    let first = candidates.first().ok_or_else(|| Error::usage("there is no candidate to confirm"))?;
+    if candidates.iter().all(|candidate| candidate.text() == best.text()) {
+        let message = format!("it is the same file as {}, so it gains nothing and takes no block", best.path());
+        return Err(Error::refused(first, &[Diagnostic::of_file(message)]));
+    }
+    // A fault that two seeds show should not cost a block.
+    let try_out = |source| run(simulator, source, &Seeds::first(2)?, &NoStore, |_, _| Ok(())).map(drop);
+    try_out(&best)?;
+    for candidate in candidates {
+        validate(simulator, candidate)?;
+        try_out(candidate)?;
+    }
+
+    let hashes = candidates.iter().map(|candidate| digest(candidate.text())).collect();
+    let purpose = Purpose { candidates: hashes, against: digest(best.text()) };
+    let mut ledger = Ledger::open(folder_of(best_path))?;
+    let claim = ledger.claim(&purpose)?;
+    let earlier_blocks = purpose.candidates.iter().map(|hash| ledger.attempts(hash, claim.block)).collect();
+    Ok(Trial { simulator, candidates, best_path: best_path.to_owned(), best, claim, earlier_blocks })
 }
 
 impl Trial<'_> {
@@ -101,8 +127,9 @@ impl Trial<'_> {
 
     /// Tells apart trials that may give different results.
     pub fn key(&self) -> String {
-        let (block, sources) = (self.block().to_string(), self.candidates.iter().chain([&self.best]));
-        self.runner.key(&sources.map(Source::text).chain([&*block]).collect::<Vec<_>>())
+        let block = self.block().to_string();
+        let sources = self.candidates.iter().chain([&self.best]);
+        self.simulator.key(&sources.map(Source::text).chain([&*block]).collect::<Vec<_>>())
     }
 
     pub fn run(&self, journal: Option<&Journal>) -> Result<Confirmation> {
@@ -111,7 +138,7 @@ impl Trial<'_> {
             .candidates
             .iter()
             .zip(&self.earlier_blocks)
-            .map(|(candidate, earlier)| self.judge(candidate, earlier, &seeds, journal));
+            .map(|(candidate, earlier)| self.judge(candidate, earlier, &seeds, store_of(journal)));
         let mut candidates = verdicts.collect::<Result<Vec<_>>>()?;
         candidates.sort_by(|a, b| {
             b.confirmed.cmp(&a.confirmed).then(b.paired.paired.mean_diff.total_cmp(&a.paired.paired.mean_diff))
@@ -124,25 +151,29 @@ impl Trial<'_> {
         candidate: &Source,
         earlier_blocks: &[u64],
         seeds: &Seeds,
-        journal: Option<&Journal>,
+        store: &dyn ResultStore,
     ) -> Result<Verdict> {
-        let (runner, starter) = (self.runner, starter());
-        let [mut over_best, mut over_starter]: [Differences; 2] = Default::default();
-        let [on_block, ..] =
-            runner.score([candidate, &self.best, &starter], seeds, journal, |_, [own, best, starter]| {
-                over_best.add(own, best);
-                over_starter.add(own, starter);
-                Ok(())
-            })?;
-        let gain = |reference: &Source, differences: Differences| Gain {
+        let simulator = self.simulator;
+        let starter = starter();
+        let mut diffs_from_best = Vec::new();
+        let mut diffs_from_starter = Vec::new();
+        let files = [candidate, &self.best, &starter];
+        let [on_block, ..] = score_files(simulator, files, seeds, store, |_, [own, best, starter]| {
+            diffs_from_best.push(own.outcome.edge - best.outcome.edge);
+            diffs_from_starter.push(own.outcome.edge - starter.outcome.edge);
+            Ok(())
+        })?;
+        let gain = |reference: &Source, diffs: &[f64]| Gain {
             reference: reference.path().to_owned(),
             reference_sha256: digest(reference.text()),
             seed_start: seeds.get(0),
-            paired: differences.paired(),
+            paired: Paired::of(seeds, diffs),
         };
-        let (paired, over_starter) = (gain(&self.best, over_best), gain(&starter, over_starter));
-        let score = runner.run(candidate, &Seeds::OFFICIAL, journal, |_, _| Ok(()))?;
-        let parity = runner.parity(candidate, &seeds.slice(0..PARITY_SEEDS), &ParityOptions::default(), journal)?;
+        let paired = gain(&self.best, &diffs_from_best);
+        let over_starter = gain(&starter, &diffs_from_starter);
+        let score = run(simulator, candidate, &Seeds::OFFICIAL, store, |_, _| Ok(()))?;
+        let exact = ParityOptions { exact: true, ..ParityOptions::default() };
+        let parity = parity(simulator, candidate, candidate, &seeds.slice(0..PARITY_SEEDS), &exact, store)?;
         let peak_gas = [&on_block, &score]
             .iter()
             .filter_map(|score| score.verification.peak_gas())
@@ -185,7 +216,17 @@ impl Trial<'_> {
         if let Some((verdict, result)) = promotion.filter(|(verdict, _)| verdict.confirmed) {
             let candidate = self.candidates.iter().find(|candidate| digest(candidate.text()) == verdict.code_sha256);
             let candidate = candidate.ok_or_else(|| Error::usage("that verdict is not from this trial"))?;
-            promote::promote(folder, &self.best_path, candidate, verdict, result)?;
+            let gain = |gain: &Gain| (gain.paired.mean_diff, gain.paired.se.unwrap_or_default());
+            let promotion = Promotion {
+                candidate,
+                name: &verdict.name,
+                against: &verdict.paired.reference_sha256,
+                block: verdict.block,
+                score: verdict.score.mean_edge,
+                gains: [&verdict.over_starter, &verdict.paired].map(gain),
+                result,
+            };
+            promote(folder, &self.best_path, &promotion)?;
             promoted = Some(verdict.code_sha256.clone());
         }
         ledger.finish(self.claim, promoted)

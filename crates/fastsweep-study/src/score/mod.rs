@@ -1,4 +1,5 @@
 //! Scores and compares whole files.
 
 pub(crate) mod confirm;
+pub(crate) mod paired;
 pub(crate) mod run;

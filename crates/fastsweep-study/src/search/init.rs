@@ -7,10 +7,11 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use serde::Serialize;
 
-use crate::engine::evaluate::Evaluation;
-use crate::engine::prepare::check_text;
+use crate::check::verdict::{check_source, clear_candidates};
+use crate::engine::result_store::NoStore;
+use crate::engine::simulator::Simulator;
 use crate::strategy::tunables;
-use crate::{Error, Result, Runner, Seeds};
+use crate::{Result, Seeds};
 
 /// The official seeds stay unseen, and so does a further thousand for the user's own checks.
 const STUDY_SEEDS: (u64, u64) = (2_000, Seeds::TUNING_LIMIT - 1);
@@ -57,7 +58,7 @@ pub struct Draft {
 }
 
 /// A number that is being tried.
-struct Span {
+struct Interval {
     tunable: usize,
     written: Number,
     ends: [Number; 2],
@@ -75,7 +76,7 @@ fn first_ends(value: &BigInt) -> [BigInt; 2] {
     }
 }
 
-impl Span {
+impl Interval {
     fn new(tunables: &Tunables, tunable: usize) -> Result<Self, String> {
         let written = tunables.value(tunable).ok_or("not a whole number that is known before it runs")?;
         let ends = match (tunables.role(tunable, &written), &written) {
@@ -110,62 +111,59 @@ impl Span {
     }
 }
 
-impl Runner {
-    /// Lists a strategy's numbers, and finds by trial a range for each one that is worth varying.
-    pub fn draft(&self, source: &Source) -> Result<Draft> {
-        check_text(source)?;
-        self.player(source)?;
-        let tunables = tunables(source)?;
-        let mut spans: Vec<_> = (0..tunables.list().len()).map(|tunable| Span::new(&tunables, tunable)).collect();
-        let mut has_failures = false;
-        for count in PROBE_SEEDS {
-            let undecided = spans.iter_mut().flatten().filter(|span| !span.matters);
-            has_failures |= self.probe(&tunables, undecided.collect(), &Seeds::starting_at(STUDY_SEEDS.0, count)?)?;
-        }
-
-        let lines: Vec<_> = source.text().lines().collect();
-        let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let numbers = tunables.list().iter().zip(spans).enumerate().map(|(index, (tunable, span))| {
-            let line = source.position(tunable.span).line;
-            DraftNumber {
-                name: tunable.name.clone(),
-                line,
-                written: one_line(tunables.text(index)),
-                context: tunable.is_inline().then(|| one_line(lines[line - 1]).chars().take(100).collect()),
-                proposal: span.map_or_else(|reason| Proposal::LeftOut { reason }, |span| span.proposal()),
-            }
-        });
-        Ok(Draft { numbers: numbers.collect(), has_failures })
+/// Lists a strategy's numbers, and finds by trial a range for each one that is worth varying.
+pub(crate) fn draft(simulator: &Simulator, source: &Source) -> Result<Draft> {
+    check_source(simulator, source, simulator.engine)?;
+    let tunables = tunables(&simulator.with_base_files(source))?;
+    let mut intervals: Vec<_> = (0..tunables.list().len()).map(|tunable| Interval::new(&tunables, tunable)).collect();
+    let mut has_failures = false;
+    for count in PROBE_SEEDS {
+        let undecided = intervals.iter_mut().flatten().filter(|interval| !interval.matters);
+        has_failures |= probe(simulator, &tunables, undecided.collect(), &Seeds::starting_at(STUDY_SEEDS.0, count)?)?;
     }
 
-    /// Tries both ends of each span. Returns whether calls of the strategy as written fail.
-    fn probe(&self, tunables: &Tunables, mut spans: Vec<&mut Span>, seeds: &Seeds) -> Result<bool> {
-        let source = tunables.source();
-        let Evaluation { edges, conduct } = self.evaluate(std::slice::from_ref(source), seeds, None)?.remove(0);
-        if let Some(cause) = conduct.disqualified {
-            return Err(Error::Refused(format!("error: {cause}")));
+    let lines: Vec<_> = source.text().lines().collect();
+    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let numbers = tunables.list().iter().zip(intervals).enumerate().map(|(index, (tunable, interval))| {
+        let line = source.position(tunable.span).line;
+        DraftNumber {
+            name: tunable.name.clone(),
+            line,
+            written: one_line(tunables.text(index)),
+            context: tunable.is_inline().then(|| one_line(lines[line - 1]).chars().take(100).collect()),
+            proposal: interval.map_or_else(|reason| Proposal::LeftOut { reason }, |interval| interval.proposal()),
         }
-        let has_failures = conduct.failures.total() > 0;
-        let mut untried: Vec<_> = (0..spans.len()).flat_map(|span| [(span, 0), (span, 1)]).collect();
-        for attempt in 0..=MOST_RETREATS {
-            let source_at = |&(span, end): &(usize, usize)| {
-                tunables.apply(&[Assignment { tunable: spans[span].tunable, value: spans[span].ends[end].clone() }])
-            };
-            let sources: Vec<_> = untried.iter().map(source_at).collect();
-            self.progress().begin("trying each number", (sources.len() * seeds.count()) as u64);
-            for ((span, end), tried) in
-                std::mem::take(&mut untried).into_iter().zip(self.evaluate(&sources, seeds, None)?)
-            {
-                if tried.conduct.disqualified.is_some() || (!has_failures && tried.conduct.failures.total() > 0) {
-                    spans[span].retreat(end, attempt == MOST_RETREATS);
-                    untried.push((span, end));
-                } else {
-                    spans[span].matters |= tried.edges != edges;
+    });
+    Ok(Draft { numbers: numbers.collect(), has_failures })
+}
+
+/// Tries both ends of each interval. Returns whether calls of the strategy as written fail.
+fn probe(simulator: &Simulator, tunables: &Tunables, mut intervals: Vec<&mut Interval>, seeds: &Seeds) -> Result<bool> {
+    let source = tunables.source();
+    let as_written = clear_candidates(simulator, std::slice::from_ref(source), seeds, &NoStore)?.remove(0)?;
+    let has_failures = as_written.failures.total() > 0;
+    let mut untried: Vec<_> = (0..intervals.len()).flat_map(|interval| [(interval, 0), (interval, 1)]).collect();
+    for attempt in 0..=MOST_RETREATS {
+        let source_at = |&(interval, end): &(usize, usize)| {
+            tunables.apply(&[Assignment {
+                tunable: intervals[interval].tunable,
+                value: intervals[interval].ends[end].clone(),
+            }])
+        };
+        let sources: Vec<_> = untried.iter().map(source_at).collect();
+        simulator.progress().begin("trying each number", (sources.len() * seeds.count()) as u64);
+        let results = clear_candidates(simulator, &sources, seeds, &NoStore)?;
+        for ((interval, end), result) in std::mem::take(&mut untried).into_iter().zip(results) {
+            match result.ok().filter(|tried| has_failures || tried.failures.total() == 0) {
+                Some(tried) => intervals[interval].matters |= tried.edges != as_written.edges,
+                None => {
+                    intervals[interval].retreat(end, attempt == MOST_RETREATS);
+                    untried.push((interval, end));
                 }
             }
         }
-        Ok(has_failures)
     }
+    Ok(has_failures)
 }
 
 impl Draft {

@@ -1,26 +1,26 @@
 //! Sweeps a grid: every candidate against the reference on the same seeds, ranked, with a checked winner.
 
+use fastsweep_market::has_official_math;
 use fastsweep_sol::{Assignment, Source};
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use crate::check::gas::replays::Replays;
-use crate::engine::evaluate::{Conduct, Evaluation};
-use crate::engine::prepare::check_text;
-use crate::stats::{Summary, critical_value, is_beaten};
-use crate::{Engine, Error, Failures, Grid, Journal, Params, Result, Runner, Seeds, Study, Verification, digest};
+use super::race::{Race, Rules};
+use super::study::{Grid, Study};
+use crate::check::verdict::{Checked, check_file, check_source, clear_candidates, refusal_apart};
+use crate::engine::result_store::ResultStore;
+use crate::engine::simulator::Simulator;
+use crate::stats::Summary;
+use crate::{Cause, Engine, Error, Failures, Market, Params, Result, Seeds, Verification, digest};
 
-/// Winners that may fail the parity stage before a search gives up.
+/// Leaders that may be refused before a sweep gives up. Each costs a run of solc.
 const MOST_WINNERS_TRIED: usize = 5;
-/// A race first looks at this many seeds, and then at twice as many each time.
-const FIRST_LOOK: usize = 16;
-/// A race compares each candidate with so many of the best: a like one shows it to be worse far sooner than the best.
-const LEADERS: usize = 32;
 
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Ranked {
     pub params: Params,
-    /// The seeds that it was played on: fewer than all if a race dropped it.
+    /// The seeds that it was simulated on: fewer than all if a race dropped it.
     pub n: u64,
     /// Like the next two, `None` if it is disqualified.
     pub mean_edge: Option<f64>,
@@ -29,24 +29,29 @@ pub struct Ranked {
     pub se: Option<f64>,
     /// Whether these seeds cannot tell it from the best.
     pub tied_with_best: bool,
-    /// Whether it may run out of gas: only the winner's calls are replayed.
+    /// Whether it may run out of gas. That is left open only if solc and revm are turned off.
     pub near_gas_limit: bool,
     pub failures: Failures,
-    pub disqualified: Option<String>,
+    #[serde(serialize_with = "Cause::serialize_as_line")]
+    pub disqualified: Option<Cause>,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Sweep {
     pub strategy: String,
     pub reference: String,
     pub reference_mean_edge: f64,
+    pub reference_verification: Verification,
     pub engine: Engine,
+    pub market: Market,
     pub seeds: String,
     pub n: u64,
     /// Of the candidates, the reference aside.
     pub simulations: u64,
     /// `None` if no candidate can be submitted.
     pub winner_sha256: Option<String>,
+    /// Of the winner.
     pub verification: Option<Verification>,
     pub reproduces_golden_seed: bool,
     /// The constants that vary on their own, and not by a tie.
@@ -74,218 +79,137 @@ impl Sweep {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Rules<'a> {
-    pub reference: &'a Source,
-    pub races: bool,
-    /// Whether a candidate whose calls fail may win.
-    pub allows_failures: bool,
-    /// Whether the best candidate goes through the parity stage.
-    pub has_winner: bool,
+pub(crate) fn sweep(simulator: &Simulator, grid: &Grid, store: &dyn ResultStore) -> Result<Sweep> {
+    let Grid { study, candidates } = grid;
+    let simulator = &study.simulator(simulator)?;
+    check_source(simulator, study.strategy(), simulator.engine)?;
+    let reference = check_reference(simulator, study, &study.seeds, store)?;
+    let rules = Rules::for_ranking(study.race, true);
+    let mut ranking = Ranking::new(simulator, study, candidates, &study.seeds, rules, store);
+    let winner = ranking.choose_winner(MOST_WINNERS_TRIED, |_| Ok(()))?;
+    ranking.into_sweep(&reference, winner.map(|(winner, ())| winner))
 }
 
-#[derive(Default)]
-struct Entry {
-    assignments: Vec<Assignment>,
-    edge: Summary,
-    over_reference: Summary,
-    conduct: Conduct,
-    is_beaten: bool,
-}
-
-impl Entry {
-    fn is_racing(&self) -> bool {
-        !self.is_beaten && self.conduct.disqualified.is_none()
+/// Says that a refusal is the reference's, and what to do about it.
+pub(super) fn blame_reference(error: Error) -> Error {
+    match error.into_refusal() {
+        Ok(refusal) => refusal.context("the reference has no score").help("mend it, or name another `reference`"),
+        Err(error) => error,
     }
 }
 
-struct Race<'a> {
-    runner: &'a Runner,
+pub(super) fn check_reference(
+    simulator: &Simulator,
+    study: &Study,
+    seeds: &Seeds,
+    store: &dyn ResultStore,
+) -> Result<Checked> {
+    simulator.progress().begin("simulating the reference", seeds.count() as u64);
+    check_file(simulator, &study.reference, seeds, store).map_err(blame_reference)
+}
+
+pub(super) struct Winner {
+    source: Source,
+    checked: Checked,
+}
+
+/// A race among some candidates of a study, on its way to becoming a [`Sweep`].
+pub(super) struct Ranking<'a> {
+    simulator: &'a Simulator,
     study: &'a Study,
-    journal: &'a Journal,
-    rules: Rules<'a>,
-    /// The seeds, cut where the race looks at the standings.
-    stages: Vec<Seeds>,
-    entries: Vec<Entry>,
+    candidates: &'a [Vec<Assignment>],
+    seeds: &'a Seeds,
+    store: &'a dyn ResultStore,
+    pub race: Race<'a>,
 }
 
-fn stages(seeds: &Seeds, races: bool) -> Vec<Seeds> {
-    let looks = std::iter::successors(races.then_some(FIRST_LOOK), |look| Some(2 * look))
-        .take_while(|&look| look < seeds.count());
-    let cuts: Vec<_> = [0].into_iter().chain(looks).chain([seeds.count()]).collect();
-    cuts.windows(2).map(|cut| seeds.slice(cut[0]..cut[1])).collect()
-}
-
-impl Runner {
-    /// The journal holds every edge, so memory does not grow with the number of simulations.
-    pub fn sweep(&self, grid: Grid, journal: &Journal) -> Result<Sweep> {
-        let rules =
-            Rules { reference: &grid.study.reference, races: grid.study.race, allows_failures: true, has_winner: true };
-        self.sweep_candidates(grid.study, grid.candidates, &grid.study.seeds, rules, journal)
-    }
-
-    /// Gives the full diagnostics for a fault that every candidate would have.
-    pub(crate) fn check_study(&self, study: &Study) -> Result<()> {
-        let source = study.strategy();
-        check_text(source)?;
-        match self.settings.engine {
-            Engine::Native => {
-                fastsweep_sol::compile(source).map(drop).map_err(|errors| Error::refused(source, &errors))
-            }
-            Engine::Evm => Ok(()),
-        }
-    }
-
-    fn reference_edges(&self, reference: &Source, seeds: &Seeds, journal: &Journal) -> Result<Vec<f64>> {
-        let reference = self.evaluate(std::slice::from_ref(reference), seeds, Some(journal))?.remove(0);
-        match reference.conduct.disqualified {
-            Some(cause) => Err(Error::Refused(format!(
-                "error: the reference has no score: {cause}\n  = help: mend it, or name another `reference` in the study"
-            ))),
-            None => Ok(reference.edges),
-        }
-    }
-
-    pub(crate) fn sweep_candidates(
-        &self,
-        study: &Study,
-        candidates: Vec<Vec<Assignment>>,
-        seeds: &Seeds,
+impl<'a> Ranking<'a> {
+    pub fn new(
+        simulator: &'a Simulator,
+        study: &'a Study,
+        candidates: &'a [Vec<Assignment>],
+        seeds: &'a Seeds,
         rules: Rules,
-        journal: &Journal,
-    ) -> Result<Sweep> {
-        self.check_study(study)?;
-        let entries = candidates.into_iter().map(|assignments| Entry { assignments, ..Entry::default() }).collect();
-        let mut race = Race { runner: self, study, journal, rules, stages: stages(seeds, rules.races), entries };
-        let mut reference = Summary::default();
-        for stage in 0..race.stages.len() {
-            if stage > 0 {
-                race.mark_beaten(stage, LEADERS)?;
-            }
-            reference.extend(race.play(stage)?);
-        }
+        store: &'a dyn ResultStore,
+    ) -> Self {
+        let evaluator = move |batch: &[usize], seeds: &Seeds| {
+            let sources: Vec<_> = batch.iter().map(|&index| study.tunables.apply(&candidates[index])).collect();
+            let results = clear_candidates(simulator, &sources, seeds, store)?;
+            Ok(results.into_iter().map(|result| result.map_err(|refusal| refusal.cause())).collect())
+        };
+        let race = Race::new(simulator, candidates.len(), seeds, rules, Box::new(evaluator));
+        Self { simulator, study, candidates, seeds, store, race }
+    }
 
-        let (mut winner, mut verification, mut replays) = (None, None, Replays::default());
-        for _ in 0..if rules.has_winner { MOST_WINNERS_TRIED } else { 0 } {
-            race.rank();
-            let Some(best) = race.entries.first_mut().filter(|best| best.conduct.disqualified.is_none()) else { break };
-            let source = study.tunables.apply(&best.assignments);
-            match self.vouch_for_winner(&source, seeds, best.conduct.is_near_gas_limit()) {
-                Ok((verdict, seen)) => {
-                    if matches!(verdict, Verification::Verified { .. }) {
-                        (best.conduct.heavy, best.conduct.opens_near_limit) = Default::default();
-                    }
-                    (winner, verification, replays) = (Some(source), Some(verdict), seen);
-                    break;
-                }
-                Err(refusal @ Error::Refused(_)) => best.conduct.disqualified = Some(refusal.brief()),
-                Err(error) => return Err(error),
+    /// Races until a leader has had all the seeds, has been checked as a file, and has passed `further_test`, which
+    /// gets its index. A refusal disqualifies the leader, and the race goes on without it.
+    pub fn choose_winner<T>(
+        &mut self,
+        most_tries: usize,
+        mut further_test: impl FnMut(usize) -> Result<T>,
+    ) -> Result<Option<(Winner, T)>> {
+        for _ in 0..most_tries {
+            self.race.finish()?;
+            let Some(leader) = self.race.leader() else { break };
+            let source = self.study.tunables.apply(&self.candidates[leader]);
+            self.simulator.progress().begin("checking the winner", self.seeds.count() as u64);
+            let checked = check_file(self.simulator, &source, self.seeds, self.store);
+            match refusal_apart(checked.and_then(|checked| Ok((checked, further_test(leader)?))))? {
+                Ok((checked, outcome)) => return Ok(Some((Winner { source, checked }, outcome))),
+                Err(refusal) => self.race.disqualify(leader, refusal.cause()),
             }
         }
-        race.mark_beaten(race.stages.len(), 1)?;
-        let best = race.entries.first().filter(|best| best.conduct.disqualified.is_none());
+        Ok(None)
+    }
+
+    /// Finishes the race. Best first, each with its index among the candidates.
+    pub fn rows(&mut self, reference: &Checked) -> Result<Vec<(usize, Ranked)>> {
+        self.race.finish()?;
+        self.race.settle_ties()?;
+        let mut rows = Vec::new();
+        for index in self.race.ranking() {
+            let mut gain = Summary::default();
+            gain.add_differences(&self.race.edges(index)?, &reference.results().edges);
+            let contender = &self.race.contenders()[index];
+            let is_scored = contender.disqualification().is_none();
+            let row = Ranked {
+                params: self.study.params(&self.candidates[index]),
+                n: contender.edge.count(),
+                mean_edge: is_scored.then(|| contender.edge.mean()),
+                mean_diff: is_scored.then(|| gain.mean()),
+                se: gain.se().filter(|_| is_scored),
+                tied_with_best: contender.is_racing(),
+                near_gas_limit: is_scored && contender.results.gas.in_doubt,
+                failures: contender.results.failures.clone(),
+                disqualified: contender.disqualification().cloned(),
+            };
+            rows.push((index, row));
+        }
+        Ok(rows)
+    }
+
+    pub fn into_sweep(mut self, reference: &Checked, winner: Option<Winner>) -> Result<Sweep> {
+        let candidates: Vec<_> = self.rows(reference)?.into_iter().map(|(_, row)| row).collect();
+        let study = self.study;
+        let mut reference_edge = Summary::default();
+        reference_edge.extend(reference.results().edges.iter().copied());
         Ok(Sweep {
-            varied: study.varied(),
-            at_edge: best.map(|best| study.at_edge(&best.assignments)).unwrap_or_default(),
             strategy: study.strategy().path().to_owned(),
-            reference: rules.reference.path().to_owned(),
-            reference_mean_edge: reference.mean(),
-            engine: self.settings.engine,
-            seeds: seeds.to_string(),
-            n: seeds.count() as u64,
-            simulations: race.entries.iter().map(|entry| entry.edge.count()).sum(),
-            winner_sha256: winner.as_ref().map(|winner| digest(winner.text())),
-            verification,
-            reproduces_golden_seed: self.reproduces_golden_seed(),
-            candidates: race.entries.into_iter().map(|entry| ranked(study, entry, &replays)).collect(),
-            winner,
+            reference: study.reference.path().to_owned(),
+            reference_mean_edge: reference_edge.mean(),
+            reference_verification: reference.verification().clone(),
+            engine: self.simulator.engine,
+            market: self.simulator.market.into(),
+            seeds: self.seeds.to_string(),
+            n: self.seeds.count() as u64,
+            simulations: candidates.iter().map(|candidate| candidate.n).sum(),
+            winner_sha256: winner.as_ref().map(|winner| digest(winner.source.text())),
+            verification: winner.as_ref().map(|winner| winner.checked.verification().clone()),
+            reproduces_golden_seed: has_official_math(),
+            varied: study.varied(),
+            at_edge: self.race.leader().map(|best| study.at_edge(&self.candidates[best])).unwrap_or_default(),
+            candidates,
+            winner: winner.map(|winner| winner.source),
         })
-    }
-}
-
-impl Race<'_> {
-    fn racing(&self) -> Vec<usize> {
-        (0..self.entries.len()).filter(|&index| self.entries[index].is_racing()).collect()
-    }
-
-    fn evaluate(&self, batch: &[usize], stage: usize) -> Result<Vec<Evaluation>> {
-        let sources: Vec<_> =
-            batch.iter().map(|&index| self.study.tunables.apply(&self.entries[index].assignments)).collect();
-        self.runner.evaluate(&sources, &self.stages[stage], Some(self.journal))
-    }
-
-    /// Plays a stage's seeds, and returns the reference's edges on them.
-    fn play(&mut self, stage: usize) -> Result<Vec<f64>> {
-        let (racing, seeds) = (self.racing(), &self.stages[stage]);
-        let label =
-            if self.stages.len() > 1 { format!("racing {} candidates", racing.len()) } else { "sweeping".to_owned() };
-        self.runner.progress().begin(&label, ((racing.len() + 1) * seeds.count()) as u64);
-        let reference = self.runner.reference_edges(self.rules.reference, seeds, self.journal)?;
-        for batch in racing.chunks(self.runner.batch_size(seeds.count())) {
-            for (&index, evaluation) in batch.iter().zip(self.evaluate(batch, stage)?) {
-                let entry = &mut self.entries[index];
-                entry.over_reference.add_differences(&evaluation.edges, &reference);
-                entry.edge.extend(evaluation.edges);
-                entry.conduct.add(&evaluation.conduct);
-                if !self.rules.allows_failures {
-                    entry.conduct.forbid_failures();
-                }
-            }
-        }
-        Ok(reference)
-    }
-
-    /// Best first. A candidate that a race kept for longer comes before one that it dropped.
-    fn rank(&mut self) {
-        let key = |entry: &Entry| (entry.conduct.disqualified.is_none(), entry.edge.count());
-        self.entries.sort_by(|a, b| match (key(a), key(b)) {
-            ((false, _), (false, _)) => std::cmp::Ordering::Equal,
-            (of_a, of_b) => of_b.cmp(&of_a).then(b.over_reference.mean().total_cmp(&a.over_reference.mean())),
-        });
-    }
-
-    /// Each candidate's edges on the first `played` stages.
-    fn edges(&self, batch: &[usize], played: usize) -> Result<Vec<Vec<f64>>> {
-        let mut edges = vec![Vec::new(); batch.len()];
-        for stage in 0..played {
-            edges.iter_mut().zip(self.evaluate(batch, stage)?).for_each(|(all, more)| all.extend(more.edges));
-        }
-        Ok(edges)
-    }
-
-    /// Marks the candidates that one of the first `leaders` has clearly beaten on the first `played` stages.
-    ///
-    /// The leaders are themselves chosen from the data, and a race looks many times. So the error allowed is shared
-    /// among all the other candidates and all the looks.
-    fn mark_beaten(&mut self, played: usize, leaders: usize) -> Result<()> {
-        self.rank();
-        let racing = self.racing();
-        let Some((&best, others)) = racing.split_first() else { return Ok(()) };
-        let seeds = self.entries[best].edge.count() as usize;
-        let critical = critical_value(seeds, (self.entries.len() - 1) * self.stages.len());
-        let leaders = &racing[..leaders.min(racing.len())];
-        self.runner.progress().begin("comparing", ((leaders.len() + others.len()) * seeds) as u64);
-        let leading = self.edges(leaders, played)?;
-        for batch in others.chunks(self.runner.batch_size(seeds)) {
-            for (&index, edges) in batch.iter().zip(self.edges(batch, played)?) {
-                self.entries[index].is_beaten = leading.iter().any(|leader| is_beaten(&edges, leader, critical));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn ranked(study: &Study, entry: Entry, replays: &Replays) -> Ranked {
-    let (is_scored, tied_with_best, conduct) = (entry.conduct.disqualified.is_none(), entry.is_racing(), entry.conduct);
-    Ranked {
-        params: study.params(&entry.assignments),
-        n: entry.edge.count(),
-        mean_edge: is_scored.then(|| entry.edge.mean()),
-        mean_diff: is_scored.then(|| entry.over_reference.mean()),
-        se: entry.over_reference.se().filter(|_| is_scored),
-        tied_with_best,
-        near_gas_limit: is_scored && (conduct.opens_near_limit || !replays.clears(&conduct.heavy)),
-        failures: conduct.failures,
-        disqualified: conduct.disqualified,
     }
 }

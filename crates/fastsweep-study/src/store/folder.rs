@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{Error, Journal, Result, digest};
+use super::journal::Journal;
+use crate::engine::result_store::ResultStore;
+use crate::{Error, Result, digest};
 
 const JOURNAL: &str = "journal";
 /// Where the results of other inputs go when a folder is used again.
@@ -32,7 +34,9 @@ pub struct PendingFile {
 impl PendingFile {
     pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
         check_not_input(path, inputs)?;
-        let refuse = |cause: &dyn std::fmt::Display| Error::usage(format!("cannot write {}: {cause}", path.display()));
+        let refuse = |cause: &dyn std::fmt::Display| {
+            Error::usage(format!("cannot write {}: {cause}", path.display())).about(path)
+        };
         if path.exists() && !path.is_file() {
             return Err(refuse(&"it is not a regular file"));
         }
@@ -103,7 +107,7 @@ impl Folder {
         let mut earlier = Vec::new();
         for file in files.iter().filter(|file| folder.path.join(file).exists()) {
             let owner = fs::read(folder.path.join(file))
-                .map_or(Ok(None), |contents| folder.journal.get::<String>(&written_key(file, &contents)))?;
+                .map_or(Ok(None), |contents| folder.store().latest::<String>(&written_key(file, &contents)))?;
             let foreign = || {
                 Error::usage(format!(
                     "{} was edited, or not written by fastsweep, and will not be replaced: move it, or give another `--out`",
@@ -128,9 +132,14 @@ impl Folder {
         &self.journal
     }
 
+    fn store(&self) -> &dyn ResultStore {
+        &self.journal
+    }
+
     pub fn write(&self, file: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let (path, contents) = (self.path.join(file), contents.as_ref());
-        self.journal.put(&written_key(file, contents), &self.owner)?;
+        let path = self.path.join(file);
+        let contents = contents.as_ref();
+        self.store().put(&written_key(file, contents), &self.owner)?;
         PendingFile::create(&path, &[])?.finish_with(contents).map(|()| path)
     }
 }

@@ -8,9 +8,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
+use crate::engine::result_store::{NoStore, ResultStore};
 use crate::{Error, Result, digest};
 
 const HEADER: &str = "fastsweep journal 1\n";
@@ -18,6 +16,7 @@ const KEY_DIGITS: usize = 32;
 const CHECK_DIGITS: usize = 8;
 
 /// After the header, each line is a key, a checksum and a JSON value, with a space between them.
+/// A key may have several lines.
 pub struct Journal {
     path: PathBuf,
     state: Mutex<State>,
@@ -27,8 +26,8 @@ struct State {
     file: File,
     /// Where the last whole line ends.
     end: u64,
-    /// Where each key's JSON starts, and its length.
-    index: HashMap<String, (u64, usize)>,
+    /// Where each value of a key starts, and its length.
+    index: HashMap<String, Vec<(u64, usize)>>,
 }
 
 fn checksum(key: &str, json: &[u8]) -> String {
@@ -54,28 +53,33 @@ impl Journal {
             )),
             TryLockError::Error(error) => unusable(error),
         })?;
-        Self::read(path, file).map_err(unusable)
+        Self::load(path, file).map_err(unusable)
     }
 
     /// A journal that is gone when it is dropped.
     pub fn temporary() -> Result<Self> {
         let folder = std::env::temp_dir();
         tempfile::tempfile()
-            .and_then(|file| Self::read(&folder, file))
+            .and_then(|file| Self::load(&folder, file))
             .map_err(|error| Error::unwritable(&folder, error))
     }
 
-    fn read(path: &Path, mut file: File) -> io::Result<Self> {
-        let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
+    fn load(path: &Path, mut file: File) -> io::Result<Self> {
+        let mut reader = BufReader::new(&file);
+        let mut line = Vec::new();
         reader.by_ref().take(HEADER.len() as u64).read_to_end(&mut line)?;
         if !HEADER.as_bytes().starts_with(&line) {
             return Err(io::Error::other("it is not a journal of a version that this fastsweep reads"));
         }
-        let (has_header, mut end, mut index) = (line.len() == HEADER.len(), HEADER.len() as u64, HashMap::new());
+        let has_header = line.len() == HEADER.len();
+        let mut end = HEADER.len() as u64;
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
         line.clear();
         while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
             end += line.len() as u64;
-            index.extend(split(&line).map(|(key, json)| (key.to_owned(), (end - 1 - json.len() as u64, json.len()))));
+            if let Some((key, json)) = split(&line) {
+                index.entry(key.to_owned()).or_default().push((end - 1 - json.len() as u64, json.len()));
+            }
             line.clear();
         }
         if !has_header {
@@ -90,42 +94,32 @@ impl Journal {
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
         self.state.lock().expect("no thread panics with the journal")
     }
+}
 
-    /// `key` is a hash in hex.
-    pub(crate) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let mut state = self.state();
-        let Some(&(start, length)) = state.index.get(&key[..KEY_DIGITS]) else { return Ok(None) };
-        let mut json = vec![0; length];
-        let read = state.file.seek(SeekFrom::Start(start)).and_then(|_| state.file.read_exact(&mut json));
-        read.map_err(|error| Error::failed(format!("cannot read {}: {error}", self.path.display())))?;
-        // JSON has no NaN, so a value with one does not come back, and is worked out again.
-        Ok(serde_json::from_slice(&json).ok())
+pub(crate) fn store_of(journal: Option<&Journal>) -> &dyn ResultStore {
+    journal.map_or(&NoStore, |journal| journal)
+}
+
+impl ResultStore for Journal {
+    fn read(&self, key: &str) -> Result<Vec<Vec<u8>>> {
+        let State { file, index, .. } = &mut *self.state();
+        let read = |&(start, length): &(u64, usize)| {
+            let mut json = vec![0; length];
+            file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut json)).map(|()| json)
+        };
+        let values: io::Result<_> = index.get(&key[..KEY_DIGITS]).into_iter().flatten().map(read).collect();
+        values.map_err(|error| Error::failed(format!("cannot read {}: {error}", self.path.display())).about(&self.path))
     }
 
-    pub(crate) fn put(&self, key: &str, value: &impl Serialize) -> Result<()> {
-        let (key, json) = (&key[..KEY_DIGITS], serde_json::to_string(value).expect("results are plain data"));
+    fn append(&self, key: &str, json: &str) -> Result<()> {
+        let key = &key[..KEY_DIGITS];
         let line = format!("{key} {} {json}\n", checksum(key, json.as_bytes()));
         let State { file, end, index } = &mut *self.state();
         file.seek(SeekFrom::Start(*end)).and_then(|_| file.write_all(line.as_bytes())).map_err(|error| {
             Error::unwritable(&self.path, format!("{error}. The work so far is kept, and the same command resumes it"))
         })?;
         *end += line.len() as u64;
-        index.insert(key.to_owned(), (*end - 1 - json.len() as u64, json.len()));
+        index.entry(key.to_owned()).or_default().push((*end - 1 - json.len() as u64, json.len()));
         Ok(())
-    }
-
-    /// The value under `key`, worked out and saved if it is not there yet.
-    pub(crate) fn remember<T: Serialize + DeserializeOwned>(
-        &self,
-        key: &str,
-        work: impl FnOnce() -> Result<T>,
-        on_recall: impl FnOnce(),
-    ) -> Result<T> {
-        if let Some(value) = self.get(key)? {
-            on_recall();
-            return Ok(value);
-        }
-        let value = work()?;
-        self.put(key, &value).map(|()| value)
     }
 }

@@ -52,17 +52,17 @@ pub(crate) struct Claim {
 impl Ledger {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let (unusable, mut text) = (|error: io::Error| Error::unwritable(&path, error), String::new());
+        let unusable = |error: io::Error| Error::unwritable(&path, error);
+        let mut text = String::new();
         let mut file = File::options().read(true).append(true).create(true).open(&path).map_err(unusable)?;
         file.lock().and_then(|()| file.read_to_string(&mut text)).map_err(unusable)?;
 
         let mut lines = Vec::new();
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             let damaged = |cause: &dyn std::fmt::Display| {
-                Error::failed(format!(
-                    "{}:{number}: {cause}\n  = help: no block is handed out until it can be read",
-                    path.display()
-                ))
+                Error::failed(format!("{}:{number}: {cause}", path.display()))
+                    .about(&path)
+                    .help("no block is handed out until it can be read")
             };
             let bare = line.trim_start_matches('\u{feff}').trim();
             match serde_json::from_str(bare) {
@@ -109,6 +109,24 @@ impl Ledger {
         tried.map(|(block, _)| block).collect()
     }
 
+    fn is_finished(&self, wanted: u64) -> bool {
+        self.lines.iter().any(|line| matches!(line, Line::Finished { block, .. } if *block == wanted))
+    }
+
+    /// The candidates that a block was taken for.
+    pub fn candidates_of(&self, wanted: u64) -> Option<&[String]> {
+        self.taken().find(|&(block, _)| block == wanted).map(|(_, purpose)| &purpose.candidates[..])
+    }
+
+    /// Closes a block whose run was interrupted just after it had promoted this candidate.
+    pub fn finish_promotion(&mut self, block: u64, promoted: &str) -> Result<()> {
+        let is_open = self.candidates_of(block).is_some() && !self.is_finished(block);
+        match is_open.then(|| self.try_claim(block)).transpose()?.flatten() {
+            Some(claim) => self.finish(claim, Some(promoted.to_owned())),
+            None => Ok(()),
+        }
+    }
+
     /// `None` if another process has the block.
     fn try_claim(&self, block: u64) -> Result<Option<Claim>> {
         let marker = self.path.with_file_name(format!(".block-{block}.lock"));
@@ -118,9 +136,7 @@ impl Ledger {
 
     /// The block that an interrupted run took for this purpose, or else the next unspent one.
     pub fn claim(&mut self, purpose: &Purpose) -> Result<Claim> {
-        let is_finished =
-            |wanted| self.lines.iter().any(|line| matches!(line, Line::Finished { block, .. } if *block == wanted));
-        for (block, _) in self.taken().filter(|&(block, own)| own == purpose && !is_finished(block)) {
+        for (block, _) in self.taken().filter(|&(block, own)| own == purpose && !self.is_finished(block)) {
             if let Some(claim) = self.try_claim(block)? {
                 return Ok(claim);
             }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use fastsweep_sol::Source;
 
-use crate::{Error, Gain, PendingFile, Result, Verdict, digest, load_strategy};
+use super::folder::PendingFile;
+use crate::{Error, Result, digest, load_strategy};
 
 const SCOREBOARD: &str = "SCOREBOARD.md";
 const RESULT: &str = "result.json";
@@ -38,22 +39,40 @@ fn markdown_text(text: &str) -> String {
     text.chars().map(escaped).collect()
 }
 
-fn row(verdict: &Verdict) -> String {
-    let gain = |gain: &Gain| format!("{:+.3} ± {:.3}", gain.paired.mean_diff, gain.paired.se.unwrap_or_default());
-    let Verdict { name, code_sha256, score, block, over_starter, paired, .. } = verdict;
-    let name = markdown_text(name);
-    format!(
-        "| {name} | `{code_sha256}` | {:.2} | {block} | {} | {} |",
-        score.mean_edge,
-        gain(over_starter),
-        gain(paired)
-    )
+/// A confirmed candidate, and what is recorded of it.
+pub(crate) struct Promotion<'a> {
+    pub candidate: &'a Source,
+    pub name: &'a str,
+    /// The hash of the best strategy that it was compared with.
+    pub against: &'a str,
+    pub block: u64,
+    pub score: f64,
+    /// Over the starter and over the best before, each with its standard error.
+    pub gains: [(f64, f64); 2],
+    /// The text of its `result.json`.
+    pub result: &'a str,
+}
+
+impl Promotion<'_> {
+    fn row(&self) -> String {
+        let Self { score, block, .. } = self;
+        let name = markdown_text(self.name);
+        let hash = digest(self.candidate.text());
+        let [over_starter, over_best] = self.gains.map(|(gain, se)| format!("{gain:+.3} ± {se:.3}"));
+        format!("| {name} | `{hash}` | {score:.2} | {block} | {over_starter} | {over_best} |")
+    }
+}
+
+/// The `result.json` of the latest promotion into this folder.
+pub(crate) fn latest_result(folder: &Path) -> Result<Option<serde_json::Value>> {
+    Ok(read_if_there(&folder.join(RESULT))?.and_then(|json| serde_json::from_slice(&json).ok()))
 }
 
 /// Every step can be done again, so an interrupted promotion is finished by the next run.
-pub(crate) fn promote(folder: &Path, best: &Path, candidate: &Source, verdict: &Verdict, result: &str) -> Result<()> {
+pub(crate) fn promote(folder: &Path, best: &Path, promotion: &Promotion) -> Result<()> {
+    let Promotion { candidate, against, result, .. } = *promotion;
     let old_hash = digest(load_strategy(best)?.text());
-    if old_hash != verdict.paired.reference_sha256 {
+    if old_hash != against {
         return Err(Error::failed(format!(
             "{} changed while the candidate was tried, so nothing was promoted: confirm again",
             best.display()
@@ -71,7 +90,8 @@ pub(crate) fn promote(folder: &Path, best: &Path, candidate: &Source, verdict: &
     }
     write(&folder.join(RESULT), result.as_bytes())?;
 
-    let (path, row) = (folder.join(SCOREBOARD), row(verdict));
+    let path = folder.join(SCOREBOARD);
+    let row = promotion.row();
     let board = read_if_there(&path)?.unwrap_or_else(|| HEADER.into());
     if !board.trim_ascii_end().ends_with(row.as_bytes()) {
         write(&path, &[board.trim_ascii_end(), b"\n", row.as_bytes(), b"\n"].concat())?;

@@ -81,10 +81,10 @@ fn screened(source: &Source, seeds: &str) -> Result<Verification, String> {
 }
 
 #[test]
-fn strategies_far_from_the_limit_are_scored_without_revm() {
+fn strategies_far_from_the_limit_are_compared_on_revm_too() {
     for (name, seeds) in [("gas_rare", "0..7"), ("ewma_filter", "0..999")] {
         assert!(
-            matches!(screened(&golden_strategy(name), seeds), Ok(Verification::Verified { calls_on_revm: 0, .. })),
+            matches!(screened(&golden_strategy(name), seeds), Ok(Verification::Verified { calls_on_revm: 400.., .. })),
             "{name}"
         );
     }

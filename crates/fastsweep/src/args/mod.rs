@@ -1,5 +1,6 @@
 //! The command line.
 
+mod market;
 mod shared;
 
 use std::path::PathBuf;
@@ -8,7 +9,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use fastsweep_study::Method;
 
-pub use shared::{ClusterArgs, Common, Constants, MarketArgs, Outputs, Scoring, SeedArgs};
+pub use market::MarketArgs;
+pub use shared::{ClusterArgs, Common, Constants, FailFast, Outputs, Scoring, SeedArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -138,6 +140,8 @@ pub struct ExplainArgs {
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
     #[command(flatten)]
+    pub fail_fast: FailFast,
+    #[command(flatten)]
     pub scoring: Scoring,
 }
 
@@ -148,9 +152,9 @@ pub struct SweepArgs {
     /// Drop clear losers early
     #[arg(long)]
     pub race: bool,
-    /// Rows of the ranking to print; the output folder has them all
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    pub top: usize,
+    /// Rows of the ranking to print; the output folder has them all [default: 20, or all with --json]
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
     #[command(flatten)]
     pub cluster: ClusterArgs,
     #[command(flatten)]
@@ -164,6 +168,10 @@ pub struct RunArgs {
     #[arg(long)]
     pub dump: bool,
     #[command(flatten)]
+    pub fail_fast: FailFast,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
     pub scoring: Scoring,
 }
 
@@ -173,6 +181,10 @@ pub struct PairArgs {
     pub a: PathBuf,
     /// The one to compare it with
     pub b: PathBuf,
+    #[command(flatten)]
+    pub fail_fast: FailFast,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
     #[command(flatten)]
     pub scoring: Scoring,
 }

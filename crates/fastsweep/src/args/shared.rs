@@ -4,8 +4,10 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use fastsweep_study::{Engine, MarketConfig, Result, Seeds, Settings, ToolchainOptions};
+use fastsweep_study::{Cluster, Engine, Error, Result, Seeds, Settings, ToolchainOptions};
 
+use super::MarketArgs;
+use crate::Connect;
 use crate::progress::Bar;
 
 /// The flags of the commands that give scores.
@@ -27,9 +29,9 @@ pub struct Scoring {
 
 #[derive(Args)]
 pub struct SeedArgs {
-    /// `A..B` with both ends included, or `N` for the first N (for parity, a sample of N)
-    #[arg(long, value_name = "A..B", value_parser = seeds, allow_hyphen_values = true, conflicts_with_all = ["seed_start", "n"])]
-    seeds: Option<(Seeds, bool)>,
+    /// `A..B` with both ends included, a list as in `7,2000..2059`, or `N` for the first N (for parity, a sample of N)
+    #[arg(long, value_name = "SEEDS", value_parser = seeds, allow_hyphen_values = true, conflicts_with_all = ["seed_start", "n"])]
+    seeds: Option<(Seeds, String)>,
     /// The first seed
     #[arg(long, value_name = "S")]
     seed_start: Option<u64>,
@@ -38,9 +40,9 @@ pub struct SeedArgs {
     n: Option<u64>,
 }
 
-/// The seeds, and whether they were given as a bare count.
-fn seeds(text: &str) -> Result<(Seeds, bool), String> {
-    Ok((text.parse()?, !text.contains("..")))
+/// The seeds, and their text.
+fn seeds(text: &str) -> Result<(Seeds, String), String> {
+    Ok((text.parse()?, text.to_owned()))
 }
 
 impl SeedArgs {
@@ -61,8 +63,8 @@ impl SeedArgs {
     /// A bare count means a sample of that size.
     pub fn or_sample(&self, default: u64) -> Result<Seeds> {
         match &self.seeds {
-            Some((seeds, true)) => Seeds::sample(seeds.count() as u64),
-            _ => self.given()?.map_or_else(|| Seeds::sample(default), Ok),
+            Some((_, text)) => Seeds::parse_or_sample(text),
+            None => self.given()?.map_or_else(|| Seeds::sample(default), Ok),
         }
     }
 }
@@ -122,54 +124,8 @@ pub struct Common {
     contracts: Option<PathBuf>,
 }
 
-/// The flags of `amm-match run`.
-#[derive(Args, Default)]
-#[command(next_help_heading = "Market")]
-pub struct MarketArgs {
-    /// Steps in a simulation [default: 10000]
-    #[arg(long, value_name = "N")]
-    steps: Option<u32>,
-    /// The fair price at the start; it leaves the reserves alone [default: 100]
-    #[arg(long, value_name = "PRICE", allow_negative_numbers = true)]
-    initial_price: Option<f64>,
-    /// Each pool's X at the start [default: 100]
-    #[arg(long, value_name = "X", allow_negative_numbers = true)]
-    initial_x: Option<f64>,
-    /// Each pool's Y at the start [default: 10000]
-    #[arg(long, value_name = "Y", allow_negative_numbers = true)]
-    initial_y: Option<f64>,
-    /// Per step [default: drawn for each seed]
-    #[arg(long, value_name = "SIGMA", allow_negative_numbers = true)]
-    volatility: Option<f64>,
-    /// Mean orders a step [default: drawn for each seed]
-    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
-    retail_rate: Option<f64>,
-    /// Mean order size in Y [default: drawn for each seed]
-    #[arg(long, value_name = "Y", allow_negative_numbers = true)]
-    retail_size: Option<f64>,
-    /// The spread of the logarithm of order sizes [default: 1.2]
-    #[arg(long, value_name = "SIGMA", allow_negative_numbers = true)]
-    retail_size_sigma: Option<f64>,
-}
-
-impl MarketArgs {
-    fn config(&self) -> MarketConfig {
-        let official = MarketConfig::default();
-        MarketConfig {
-            steps: self.steps.unwrap_or(official.steps),
-            initial_price: self.initial_price.unwrap_or(official.initial_price),
-            initial_x: self.initial_x.unwrap_or(official.initial_x),
-            initial_y: self.initial_y.unwrap_or(official.initial_y),
-            volatility: self.volatility,
-            retail_rate: self.retail_rate,
-            retail_size: self.retail_size,
-            retail_size_sigma: self.retail_size_sigma.unwrap_or(official.retail_size_sigma),
-        }
-    }
-}
-
 impl Common {
-    pub fn settings(&self, engine: &EngineArgs, market: &MarketArgs) -> Settings {
+    pub fn settings(&self, engine: &EngineArgs) -> Settings {
         let usual = ToolchainOptions::default();
         let toolchain = ToolchainOptions {
             solc: self.solc.clone().or(usual.solc),
@@ -178,7 +134,6 @@ impl Common {
             ..usual
         };
         Settings {
-            market: market.config(),
             engine: match engine.engine {
                 EngineName::Native => Engine::Native,
                 EngineName::Evm => Engine::Evm,
@@ -192,14 +147,31 @@ impl Common {
 }
 
 impl Scoring {
-    pub fn settings(&self) -> Settings {
-        self.common.settings(&self.engine, &self.market)
+    /// For a command that takes one market.
+    pub fn settings(&self) -> Result<Settings> {
+        Ok(Settings { market: self.market.config()?, ..self.common.settings(&self.engine) })
     }
+}
+
+#[derive(Args)]
+pub struct FailFast {
+    /// Stop at the first call that reverts or returns a fee above the cap
+    #[arg(long = "fail-fast")]
+    pub is_on: bool,
 }
 
 #[derive(Args)]
 pub struct ClusterArgs {
     /// A Dask scheduler to do the work; it needs the command from the Python package
     #[arg(long = "cluster", value_name = "ADDRESS")]
-    pub address: Option<String>,
+    address: Option<String>,
+}
+
+impl ClusterArgs {
+    pub fn connect(&self, connect: Option<Connect>) -> Result<Option<Box<dyn Cluster>>> {
+        let lacks_python = || {
+            Error::usage("`--cluster` needs the `fastsweep` command of the Python package, with its `cluster` extra")
+        };
+        self.address.as_deref().map(|address| connect.ok_or_else(lacks_python)?(address)).transpose()
+    }
 }

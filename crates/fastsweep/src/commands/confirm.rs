@@ -1,11 +1,12 @@
 //! `confirm`.
 
-use fastsweep_study::{Confirmation, Folder, Result, Runner, grouped, load_strategy};
+use fastsweep_study::{Confirmation, Folder, Result, Runner, earlier_promotion, grouped, json, load_strategy};
 use serde::Serialize;
+use serde_json::Value;
 
-use super::{Report, short_name};
+use super::short_name;
 use crate::args::ConfirmArgs;
-use crate::export;
+use crate::output::{Files, Output};
 use crate::text::{Page, signed_with_error, worst_seeds};
 
 /// The best candidate's verdict, and those of all.
@@ -20,9 +21,12 @@ struct Document<'a> {
     candidates: &'a [fastsweep_study::Verdict],
 }
 
-pub fn confirm(args: &ConfirmArgs) -> Result<Report> {
-    let runner = Runner::new(args.common.settings(&Default::default(), &Default::default()))?;
+pub fn confirm(args: &ConfirmArgs) -> Result<Output> {
+    let runner = Runner::new(args.common.settings(&Default::default()))?;
     let candidates = args.candidates.iter().map(load_strategy).collect::<Result<Vec<_>>>()?;
+    if let Some(result) = earlier_promotion(&candidates, &args.against)? {
+        return Ok(already_promoted(args, result));
+    }
     let trial = runner.trial(&candidates, &args.against)?;
     let inputs = [&args.candidates[..], std::slice::from_ref(&args.against)].concat();
     let name = format!("{}-block-{}", short_name(&args.candidates[0]), trial.block());
@@ -30,14 +34,20 @@ pub fn confirm(args: &ConfirmArgs) -> Result<Report> {
 
     let confirmation = trial.run(Some(folder.journal()))?;
     let best = &confirmation.candidates[0];
-    let (result, promoted) = (export::json(best), args.promote && best.confirmed);
+    let result = json(best);
+    let promoted = args.promote && best.confirmed;
     let document = Document { best, promoted, candidates: &confirmation.candidates };
     let saved = folder.write(FILES[0], &result)?;
-    folder.write(FILES[1], export::json(&document))?;
+    let files = Files {
+        result: Some(saved.clone()),
+        confirmation: Some(folder.write(FILES[1], json(&document))?),
+        best: promoted.then(|| args.against.clone()),
+        ..Files::default()
+    };
     trial.finish(promoted.then_some((best, &result)))?;
     drop(runner);
 
-    let report = Report::new(&args.common, &document, |page| {
+    let output = Output::new(&args.common, &document, &files, |page| {
         describe(page, &confirmation);
         page.field("Result", saved.display());
         page.line(match (best.confirmed, promoted) {
@@ -46,7 +56,23 @@ pub fn confirm(args: &ConfirmArgs) -> Result<Report> {
             (false, _) => "No candidate is confirmed".to_owned(),
         });
     });
-    Ok(Report { passed: best.confirmed, ..report })
+    Ok(Output { passed: best.confirmed, ..output })
+}
+
+/// Repeats the result of the run that promoted the candidate.
+fn already_promoted(args: &ConfirmArgs, mut result: Value) -> Output {
+    result.as_object_mut().map(|fields| fields.shift_remove("format_version"));
+    let mut document = result.clone();
+    document["promoted"] = true.into();
+    document["already_promoted"] = true.into();
+    document["candidates"] = vec![result].into();
+    Output::new(&args.common, &document, &Files::default(), |page| {
+        page.line(format!(
+            "Already promoted to {}, on block {}. No block was spent",
+            args.against.display(),
+            document["block"]
+        ));
+    })
 }
 
 fn describe(page: &mut Page, confirmation: &Confirmation) {
@@ -58,6 +84,7 @@ fn describe(page: &mut Page, confirmation: &Confirmation) {
         page.field("Candidate", format!("{} ({})", verdict.name, verdict.strategy));
         page.field("Gain", signed_with_error(over_best.mean_diff, over_best.se));
         page.field("  worst", worst_seeds(over_best));
+        page.outliers(over_best);
         page.field("Over starter", signed_with_error(over_starter.mean_diff, over_starter.se));
         page.field("Score", format!("{:.2} on seeds {}", verdict.score.mean_edge, verdict.score.seeds));
         page.failures("Failed calls", &verdict.score.failures);

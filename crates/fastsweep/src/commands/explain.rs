@@ -1,26 +1,28 @@
 //! `explain`.
 
-use fastsweep_study::{Explanation, Folder, Result, Runner, starter};
+use fastsweep_study::{Explanation, Folder, Result, Runner, Settings, json, starter};
 
-use super::{Report, load, short_name};
+use super::{load, short_name};
 use crate::args::ExplainArgs;
-use crate::export::{self, CsvFile, call_row, pair_row};
+use crate::export::{CsvFile, call_row, pair_row};
+use crate::output::{Files, Output};
 use crate::report::{self, explanation_facts, size_table};
 use crate::text::Page;
 
 const FILES: [&str; 2] = ["report.html", "explain.json"];
 
-pub fn explain(args: &ExplainArgs) -> Result<Report> {
+pub fn explain(args: &ExplainArgs) -> Result<Output> {
     let scoring = &args.scoring;
-    let (runner, seeds) = (Runner::new(scoring.settings())?, scoring.seeds.or_official()?);
-    let source = load(&args.strategy, &scoring.constants.set)?;
-    let reference = args.against.as_ref().map_or_else(|| Ok(starter()), |path| load(path, &[]))?;
+    let runner = Runner::new(Settings { fail_fast: args.fail_fast.is_on, ..scoring.settings()? })?;
+    let seeds = scoring.seeds.or_official()?;
+    let source = load(&runner, &args.strategy, &scoring.constants.set)?;
+    let reference = args.against.as_ref().map_or_else(|| Ok(starter()), |path| load(&runner, path, &[]))?;
     let inputs: Vec<_> = [&args.strategy].into_iter().chain(&args.against).cloned().collect();
     if args.trace.is_some() && args.trace == scoring.outputs.csv {
         return Err(fastsweep_study::Error::usage("`--trace` and `--csv` name the same file"));
     }
-    let [csv, trace] = [&scoring.outputs.csv, &args.trace].map(|path| CsvFile::create(path.as_deref(), &inputs));
-    let (mut csv, mut trace) = (csv?, trace?);
+    let mut csv = CsvFile::create(scoring.outputs.csv.as_deref(), &inputs)?;
+    let mut trace = CsvFile::create(args.trace.as_deref(), &inputs)?;
     let hash = runner.key(&["explain", source.text(), reference.text(), &seeds.key(), &format!("{:?}", args.seed)]);
     let folder = Folder::open(scoring.outputs.out.as_deref(), &short_name(&args.strategy), &hash, &FILES, &inputs)?;
 
@@ -33,11 +35,15 @@ pub fn explain(args: &ExplainArgs) -> Result<Report> {
         |call| trace.put(|| call_row(call)),
     )?;
     drop(runner);
-    csv.finish()?;
-    trace.finish()?;
     let saved = folder.write(FILES[0], report::explanation(&explanation))?;
-    folder.write(FILES[1], export::json(&explanation))?;
-    Ok(Report::new(&scoring.common, &explanation, |page| {
+    let files = Files {
+        csv: csv.finish()?,
+        trace: trace.finish()?,
+        report: Some(saved.clone()),
+        result: Some(folder.write(FILES[1], json(&explanation))?),
+        ..Files::default()
+    };
+    Ok(Output::new(&scoring.common, &explanation, &files, |page| {
         describe(page, &explanation);
         page.field("Report", format!("{} (with seed {} in full)", saved.display(), explanation.seed));
     }))
@@ -45,6 +51,8 @@ pub fn explain(args: &ExplainArgs) -> Result<Report> {
 
 fn describe(page: &mut Page, explanation: &Explanation) {
     explanation_facts(explanation).into_iter().for_each(|(label, text)| page.field(label, text));
+    page.outliers(&explanation.paired);
+    page.gap(explanation.seed, &explanation.gap);
     page.failures("Failed calls", &explanation.strategy.score.failures);
     for (index, branch) in explanation.unreached.iter().flatten().enumerate() {
         page.field(if index == 0 { "Not reached" } else { "" }, branch);

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use fastsweep_study::{Draft, Error, PendingFile, Proposal, Result, Runner, Settings};
 use serde::Serialize;
 
-use super::{Report, load};
+use super::load;
 use crate::args::InitArgs;
+use crate::output::{Files, Output};
 use crate::text::{Page, count};
 
 const STUDY: &str = "tune.toml";
@@ -38,10 +39,10 @@ fn relative_path(study: &Path, strategy: &Path) -> std::io::Result<PathBuf> {
     Ok(folder.join(strategy.file_name().unwrap_or_default()))
 }
 
-pub fn init(args: &InitArgs) -> Result<Report> {
-    let runner =
-        Runner::new(Settings { toolchain: None, ..args.common.settings(&Default::default(), &Default::default()) })?;
-    let (source, path) = (load(&args.strategy, &[])?, study_path(args)?);
+pub fn init(args: &InitArgs) -> Result<Output> {
+    let runner = Runner::new(Settings { toolchain: None, ..args.common.settings(&Default::default()) })?;
+    let source = load(&runner, &args.strategy, &[])?;
+    let path = study_path(args)?;
     let file = PendingFile::create(&path, std::slice::from_ref(&args.strategy))?;
     let strategy = relative_path(&path, &args.strategy).map_err(|error| Error::unwritable(&path, error))?;
     let draft = runner.draft(&source)?;
@@ -55,7 +56,10 @@ pub fn init(args: &InitArgs) -> Result<Report> {
         )));
     }
     file.finish_with(text.as_bytes())?;
-    Ok(Report::new(&args.common, &Document { study: &path, draft: &draft }, |page| describe(page, &draft, &path)))
+    let files = Files { study: Some(path.clone()), ..Files::default() };
+    Ok(Output::new(&args.common, &Document { study: &path, draft: &draft }, &files, |page| {
+        describe(page, &draft, &path)
+    }))
 }
 
 fn describe(page: &mut Page, draft: &Draft, path: &Path) {

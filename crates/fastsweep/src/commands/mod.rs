@@ -12,38 +12,18 @@ mod validate;
 use std::path::Path;
 
 use clap::CommandFactory;
-use fastsweep_study::{Error, Result, Runner, Settings, Source, load_strategy, with_constants};
-use serde::Serialize;
+use fastsweep_study::{Result, Runner, Source, length_warning};
 
-use crate::args::{Cli, ClusterArgs, Command, Common};
-use crate::text::{Page, tell};
-use crate::{Connect, export};
-pub use parity::ParityDocument;
+use crate::Connect;
+use crate::args::{Cli, Command};
+use crate::output::Output;
+use crate::text::tell;
 
-/// What goes to standard output, and whether every check passed.
-pub struct Report {
-    pub text: String,
-    pub passed: bool,
-}
-
-impl Report {
-    fn new(common: &Common, document: &impl Serialize, describe: impl FnOnce(&mut Page)) -> Self {
-        let mut page = Page::default();
-        let text = if common.json {
-            export::json(document)
-        } else {
-            describe(&mut page);
-            page.finish()
-        };
-        Self { text, passed: true }
-    }
-}
-
-pub fn execute(command: Command, connect: Option<Connect>) -> Result<Report> {
+pub fn execute(command: Command, connect: Option<Connect>) -> Result<Output> {
     match command {
         Command::Sweep(args) => sweep::sweep(&args, connect),
-        Command::Run(args) => score::run(&args),
-        Command::Pair(args) => score::pair(&args),
+        Command::Run(args) => score::run(&args, connect),
+        Command::Pair(args) => score::pair(&args, connect),
         Command::Validate(args) => validate::validate(&args),
         Command::Parity(args) => parity::parity(&args, connect),
         Command::Init(args) => init::init(&args),
@@ -53,25 +33,20 @@ pub fn execute(command: Command, connect: Option<Connect>) -> Result<Report> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fastsweep", &mut script);
-            Ok(Report { text: String::from_utf8_lossy(&script).into_owned(), passed: true })
+            Ok(Output { text: String::from_utf8_lossy(&script).into_owned(), passed: true })
         }
     }
 }
 
-fn runner_with_cluster(settings: Settings, cluster: &ClusterArgs, connect: Option<Connect>) -> Result<Runner> {
-    let lacks_python =
-        || Error::usage("`--cluster` needs the `fastsweep` command of the Python package, with its `cluster` extra");
-    let cluster = cluster.address.as_deref().map(|address| connect.ok_or_else(lacks_python)?(address)).transpose()?;
-    Runner::new(Settings { cluster, ..settings })
+fn load(runner: &Runner, path: &Path, constants: &[(String, String)]) -> Result<Source> {
+    runner.load_strategy(path, constants).inspect(warn_of_text)
 }
 
-fn load(path: &Path, constants: &[(String, String)]) -> Result<Source> {
-    let source = with_constants(&load_strategy(path)?, constants)?;
-    warn_of_byte_order_mark(&source);
-    Ok(source)
-}
-
-fn warn_of_byte_order_mark(source: &Source) {
+/// Warns of what does not change the score, but would stop a submission.
+fn warn_of_text(source: &Source) {
+    if let Some(warning) = length_warning(source) {
+        tell(&format!("warning: {}: {warning}", source.path()));
+    }
     if source.had_byte_order_mark() {
         let path = source.path();
         tell(&format!(

@@ -2,34 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Folder, ParityList, ParityOptions, ParityReport, ParityRow, Result, grouped};
-use serde::Serialize;
+use fastsweep_study::{
+    Folder, ParityDocument, ParityList, ParityOptions, ParityReport, Result, Runner, Settings, grouped, json,
+};
 
-use super::{Report, load, runner_with_cluster};
+use super::load;
 use crate::Connect;
 use crate::args::ParityArgs;
-use crate::export::{self, CsvFile, text_cell};
+use crate::export::{CsvFile, text_cell};
+use crate::output::{Files, Output};
 use crate::text::{Page, count};
 
 const LIST: &str = "parity/parity.toml";
 const DEFAULT_SEEDS: u64 = 100;
 /// The rows of up to this many seeds are printed. The report always has all.
 const MOST_PRINTED_ROWS: usize = 20;
-
-/// The JSON of `parity`.
-#[derive(Serialize)]
-pub struct ParityDocument<'a> {
-    passed: bool,
-    strategies: &'a [ParityReport],
-    rows: Vec<&'a ParityRow>,
-}
-
-impl<'a> ParityDocument<'a> {
-    pub fn new(strategies: &'a [ParityReport]) -> Self {
-        let rows = strategies.iter().flat_map(|report| &report.rows).collect();
-        Self { passed: strategies.iter().all(|report| report.passed), strategies, rows }
-    }
-}
 
 fn targets(args: &ParityArgs) -> Result<Vec<(PathBuf, Option<u64>)>> {
     Ok(match &args.files[..] {
@@ -39,16 +26,20 @@ fn targets(args: &ParityArgs) -> Result<Vec<(PathBuf, Option<u64>)>> {
     })
 }
 
-pub fn parity(args: &ParityArgs, connect: Option<Connect>) -> Result<Report> {
-    let runner = runner_with_cluster(args.common.settings(&Default::default(), &args.market), &args.cluster, connect)?;
-    let (seeds, targets) = (args.seeds.or_sample(DEFAULT_SEEDS)?, targets(args)?);
+pub fn parity(args: &ParityArgs, connect: Option<Connect>) -> Result<Output> {
+    let market = args.market.config()?;
+    let cluster = args.cluster.connect(connect)?;
+    let runner = Runner::new(Settings { market, cluster, ..args.common.settings(&Default::default()) })?;
+    let seeds = args.seeds.or_sample(DEFAULT_SEEDS)?;
+    let targets = targets(args)?;
     let options = |callbacks| ParityOptions {
         tolerance_bps: args.tolerance_bps,
         exact: args.exact,
         gas_limit: args.gas_limit,
         callbacks: args.callbacks.or(callbacks),
     };
-    let checks = targets.iter().map(|(path, callbacks)| Ok((load(path, &args.constants.set)?, options(*callbacks))));
+    let checks =
+        targets.iter().map(|(path, callbacks)| Ok((load(&runner, path, &args.constants.set)?, options(*callbacks))));
     let checks = checks.collect::<Result<Vec<_>>>()?;
     let inputs: Vec<_> = targets.into_iter().map(|(path, _)| path).chain([LIST.into()]).collect();
 
@@ -72,25 +63,27 @@ pub fn parity(args: &ParityArgs, connect: Option<Connect>) -> Result<Report> {
         ];
         csv.put(|| names.into_iter().zip(cells).collect())?;
     }
-    csv.finish()?;
+    let csv = csv.finish()?;
     let document = ParityDocument::new(&reports);
     let passed = document.passed;
     let names =
         (1..).map(|number| if number == 1 { "parity.json".to_owned() } else { format!("parity-{number}.json") });
     let name =
         names.into_iter().find(|name| args.overwrite || !folder.path().join(name).exists()).expect("some name is free");
-    let saved = folder.write(&name, export::json(&document))?;
+    let saved = folder.write(&name, json(&document))?;
 
-    let report = Report::new(&args.common, &document, |page| {
+    let files = Files { result: Some(saved.clone()), csv, ..Files::default() };
+    let output = Output::new(&args.common, &document, &files, |page| {
         reports.iter().for_each(|report| describe(page, report));
         page.field("Report", saved.display());
         page.line(if passed { "Parity passed" } else { "Parity FAILED" });
     });
-    Ok(Report { passed, ..report })
+    Ok(Output { passed, ..output })
 }
 
 fn describe(page: &mut Page, report: &ParityReport) {
     page.field("Strategy", format!("{} ({})", report.name, report.strategy));
+    page.market(&report.market);
     page.field(
         "Compared",
         format!("{} on {} ({})", count(report.calls, "call"), count(report.rows.len() as u64, "seed"), report.seeds),

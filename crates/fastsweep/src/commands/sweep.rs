@@ -1,51 +1,74 @@
 //! `sweep`.
 
-use fastsweep_study::{Number, Result, Runner, Seeds, Source, Study, Sweep, grouped};
+use std::path::{Path, PathBuf};
 
-use super::{Report, runner_with_cluster, warn_of_byte_order_mark};
-use crate::args::{Scoring, SweepArgs};
+use fastsweep_study::{Number, Result, Runner, Seeds, Settings, Study, Sweep, grouped};
+use serde::Serialize;
+
+use super::warn_of_text;
+use crate::args::{ClusterArgs, Scoring, SweepArgs};
 use crate::export::{CsvFile, simulation_row};
+use crate::output::{Files, Output};
 use crate::text::{Page, count, notes, signed_with_error};
-use crate::{Connect, Saved, search};
+use crate::{Connect, search};
 
 /// Disqualified candidates whose causes are printed.
 const MOST_CAUSES: usize = 5;
+pub const DEFAULT_TOP: usize = 20;
 
-pub fn load_study(path: &std::path::Path, scoring: &Scoring) -> Result<Study> {
-    let mut study = Study::load(path, &scoring.constants.set)?;
+/// A sweep whose `candidates` may be only the best.
+#[derive(Serialize)]
+struct Document<'a> {
+    candidate_count: usize,
+    #[serde(flatten)]
+    sweep: &'a Sweep,
+}
+
+pub fn open_study(
+    path: &Path,
+    scoring: &Scoring,
+    cluster: &ClusterArgs,
+    connect: Option<Connect>,
+) -> Result<(Runner, Study)> {
+    let runner = Runner::new(Settings { cluster: cluster.connect(connect)?, ..scoring.settings()? })?;
+    let mut study = runner.load_study(path, &scoring.constants.set)?;
+    study.set_market(&scoring.market.changes()?);
     scoring.seeds.given()?.into_iter().try_for_each(|seeds| study.set_seeds(seeds))?;
-    warn_of_byte_order_mark(study.strategy());
-    Ok(study)
+    warn_of_text(study.strategy());
+    Ok((runner, study))
 }
 
 /// `--csv` of a search has the winner's rows.
-pub fn write_winner_rows(mut csv: CsvFile, runner: &Runner, winner: Option<&Source>, seeds: &Seeds) -> Result<()> {
-    let Some(winner) = winner.filter(|_| csv.is_wanted()) else { return Ok(()) };
-    runner.run(winner, seeds, None, |name, simulation| {
-        csv.put(|| simulation_row(name, simulation, &runner.settings().market))
-    })?;
+pub fn write_winner_rows(mut csv: CsvFile, scoring: &Scoring, sweep: &Sweep, seeds: &Seeds) -> Result<Option<PathBuf>> {
+    let Some(winner) = sweep.winner.as_ref().filter(|_| csv.is_wanted()) else { return Ok(None) };
+    let market = sweep.market.settings;
+    let runner = Runner::new(Settings { market, ..scoring.settings()? })?;
+    runner.run(winner, seeds, None, |name, simulation| csv.put(|| simulation_row(name, simulation, &market)))?;
     csv.finish()
 }
 
-pub fn sweep(args: &SweepArgs, connect: Option<Connect>) -> Result<Report> {
+pub fn sweep(args: &SweepArgs, connect: Option<Connect>) -> Result<Output> {
     let scoring = &args.scoring;
-    let mut study = load_study(&args.study, scoring)?;
+    let (runner, mut study) = open_study(&args.study, scoring, &args.cluster, connect)?;
     study.race |= args.race;
     let csv = CsvFile::create(scoring.outputs.csv.as_deref(), study.inputs())?;
-    let runner = runner_with_cluster(scoring.settings(), &args.cluster, connect)?;
-    let (sweep, saved) = search::sweep(&runner, &study, scoring.outputs.out.as_deref())?;
-    write_winner_rows(csv, &runner, sweep.winner.as_ref(), study.seeds())?;
+    let (mut sweep, mut files) = search::sweep(&runner, &study, scoring.outputs.out.as_deref())?;
     drop(runner);
+    files.csv = write_winner_rows(csv, scoring, &sweep, study.seeds())?;
 
-    let report = Report::new(&scoring.common, &sweep, |page| {
-        describe(page, &sweep, args.top);
-        describe_winner(page, &sweep, &saved);
-        page.field("Whole table", saved.table.display());
+    let candidate_count = sweep.candidates.len();
+    if let Some(top) = args.top.filter(|_| scoring.common.json) {
+        sweep.candidates.truncate(top);
+    }
+    let output = Output::new(&scoring.common, &Document { candidate_count, sweep: &sweep }, &files, |page| {
+        describe(page, &sweep, args.top.unwrap_or(DEFAULT_TOP));
+        describe_winner(page, &sweep, &files);
+        page.file("Whole table", &files.ranking);
     });
-    Ok(Report { passed: saved.winner.is_some(), ..report })
+    Ok(Output { passed: files.winner.is_some(), ..output })
 }
 
-pub fn describe_winner(page: &mut Page, sweep: &Sweep, saved: &Saved) {
+pub fn describe_winner(page: &mut Page, sweep: &Sweep, files: &Files) {
     let disqualified: Vec<_> = sweep
         .candidates
         .iter()
@@ -58,7 +81,7 @@ pub fn describe_winner(page: &mut Page, sweep: &Sweep, saved: &Saved) {
     if !sweep.at_edge.is_empty() {
         page.field("At an end", format!("{}: a better value may lie outside the range", sweep.at_edge.join(", ")));
     }
-    match (&saved.winner, &sweep.verification) {
+    match (&files.winner, &sweep.verification) {
         (Some(winner), Some(verification)) => {
             page.field("Winner", winner.display());
             page.failures("Failed calls", &sweep.candidates[0].failures);
@@ -67,7 +90,7 @@ pub fn describe_winner(page: &mut Page, sweep: &Sweep, saved: &Saved) {
         _ => page.field("Winner", "none: the best candidates cannot be submitted"),
     }
     page.platform(sweep.reproduces_golden_seed);
-    page.field("Report", saved.report.display());
+    page.file("Report", &files.report);
 }
 
 fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
@@ -83,6 +106,7 @@ fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
             count(sweep.simulations, "simulation")
         ),
     );
+    page.market(&sweep.market);
 
     let names = sweep.telling_constants();
     let header = ["rank"]
@@ -105,11 +129,7 @@ fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
     page.line("");
     if !scored.is_empty() {
         page.table(header, rows, &[names.len() + 4]);
-        scored
-            .len()
-            .checked_sub(top + 1)
-            .into_iter()
-            .for_each(|more| page.line(format!("... and {} more", grouped(more as u64 + 1))));
+        page.more(scored.len(), top);
         page.line("");
         let tied = scored.iter().skip(1).filter(|candidate| candidate.tied_with_best).count() as u64;
         page.field("Tied", format!("{} cannot be told from the best on these seeds", count(tied, "other candidate")));

@@ -2,30 +2,37 @@
 
 use fastsweep_study::{Number, Result, Study, TuneOptions, Tuning, constants};
 
-use super::sweep::{describe_winner, load_study, write_winner_rows};
-use super::{Report, runner_with_cluster};
+use super::sweep::{describe_winner, open_study, write_winner_rows};
 use crate::args::TuneArgs;
 use crate::export::CsvFile;
+use crate::output::Output;
 use crate::report::tuning_facts;
 use crate::text::Page;
 use crate::{Connect, search};
 
-pub fn tune(args: &TuneArgs, connect: Option<Connect>) -> Result<Report> {
-    let (scoring, study) = (&args.scoring, load_study(&args.study, &args.scoring)?);
+/// Only the folder's `tune.json` has these.
+const BULKY_FIELDS: [&str; 2] = ["history", "surroundings_on_search_seeds"];
+
+pub fn tune(args: &TuneArgs, connect: Option<Connect>) -> Result<Output> {
+    let scoring = &args.scoring;
+    let (runner, study) = open_study(&args.study, scoring, &args.cluster, connect)?;
     let options =
         TuneOptions { budget: args.budget, time: args.time, tuner_seed: args.tuner_seed, method: args.method };
     let csv = CsvFile::create(scoring.outputs.csv.as_deref(), study.inputs())?;
-    let runner = runner_with_cluster(scoring.settings(), &args.cluster, connect)?;
-    let (tuning, saved) = search::tune(&runner, &study, &options, scoring.outputs.out.as_deref())?;
-    let finalists = &tuning.finalists_on_search_seeds;
-    write_winner_rows(csv, &runner, finalists.winner.as_ref(), &study.held_out_seeds())?;
+    let (tuning, mut files) = search::tune(&runner, &study, &options, scoring.outputs.out.as_deref())?;
     drop(runner);
+    let finalists = &tuning.finalists_on_search_seeds;
+    files.csv = write_winner_rows(csv, scoring, finalists, &study.held_out_seeds())?;
 
-    let report = Report::new(&scoring.common, &tuning, |page| {
+    let mut document = serde_json::to_value(&tuning).expect("results are plain data");
+    if let Some(fields) = document.as_object_mut() {
+        fields.retain(|name, _| !BULKY_FIELDS.contains(&name.as_str()));
+    }
+    let output = Output::new(&scoring.common, &document, &files, |page| {
         describe(page, &study, &tuning);
-        describe_winner(page, finalists, &saved);
+        describe_winner(page, finalists, &files);
     });
-    Ok(Report { passed: saved.winner.is_some(), ..report })
+    Ok(Output { passed: files.winner.is_some(), ..output })
 }
 
 fn describe(page: &mut Page, study: &Study, tuning: &Tuning) {
@@ -38,4 +45,10 @@ fn describe(page: &mut Page, study: &Study, tuning: &Tuning) {
         page.line("");
     }
     tuning_facts(tuning).into_iter().for_each(|(label, text)| page.field(label, text));
+    if let Some(held_out) = &tuning.held_out {
+        if held_out.a.failures.total() > 0 {
+            page.failures("  failed there", &held_out.a.failures);
+        }
+        page.outliers(&held_out.paired);
+    }
 }

@@ -1,19 +1,19 @@
 //! `validate`.
 
-use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner, grouped, load_strategy, with_constants};
+use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner, grouped};
 
-use super::Report;
 use crate::args::ValidateArgs;
+use crate::output::{Files, Output};
 use crate::text::count;
 
 fn headroom(used: u64, limit: u64) -> String {
     format!("{} of {}, {} to spare", grouped(used), grouped(limit), grouped(limit.saturating_sub(used)))
 }
 
-pub fn validate(args: &ValidateArgs) -> Result<Report> {
-    let runner = Runner::new(args.common.settings(&Default::default(), &Default::default()))?;
-    let validation = runner.validate(&with_constants(&load_strategy(&args.strategy)?, &args.constants.set)?)?;
-    Ok(Report::new(&args.common, &validation, |page| {
+pub fn validate(args: &ValidateArgs) -> Result<Output> {
+    let runner = Runner::new(args.common.settings(&Default::default()))?;
+    let validation = runner.validate(&runner.load_strategy(&args.strategy, &args.constants.set)?)?;
+    Ok(Output::new(&args.common, &validation, &Files::default(), |page| {
         page.field("Code bytes", headroom(validation.code_bytes as u64, MAX_CODE_BYTES as u64));
         page.field("Opening gas", headroom(validation.after_initialize_gas, GAS_LIMIT));
         let seeds = count(validation.sampled_seeds, "seed");

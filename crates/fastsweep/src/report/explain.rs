@@ -4,7 +4,7 @@ use askama::Template;
 use fastsweep_study::{Explanation, FEE_BIN_BPS, GAS_LIMIT, Portrait, grouped};
 use serde_json::json;
 
-use super::{Facts, Table, render};
+use super::{Facts, Table, market_fact, render};
 use crate::text::{count, paired, signed_with_error, verification, with_error, worst_seeds};
 
 #[derive(Template)]
@@ -43,6 +43,7 @@ pub fn explanation_facts(explanation: &Explanation) -> Facts {
         ("  worst", worst_seeds(&explanation.paired)),
         ("Checked", verification(&strategy.score.verification)),
     ];
+    facts.extend(market_fact(&explanation.market));
     facts.extend(peak_gas.map(|peak| ("Gas headroom", headroom(peak))));
     facts
 }

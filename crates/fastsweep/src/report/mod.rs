@@ -7,12 +7,18 @@ mod landscape;
 mod search;
 
 use askama::Template;
+use fastsweep_study::Market;
 
 pub use explain::{explanation, explanation_facts, size_table};
 pub use search::{sweep, tuning, tuning_facts};
 
 /// Labelled lines, which the terminal shows too.
 pub type Facts = Vec<(&'static str, String)>;
+
+/// Says nothing of the official market.
+pub fn market_fact(market: &Market) -> Option<(&'static str, String)> {
+    (!market.official).then(|| ("Market", format!("not the official market: {market}")))
+}
 
 #[derive(Default)]
 pub struct Table {

@@ -5,7 +5,7 @@ use fastsweep_study::{Generation, Method, Number, Ranked, Stopped, Sweep, Tuning
 use serde_json::json;
 
 use super::landscape::Landscape;
-use super::{Facts, Table, render};
+use super::{Facts, Table, market_fact, render};
 use crate::text::{count, notes, paired, signed_with_error, verification};
 
 /// `ranking.csv` has the rest.
@@ -71,6 +71,7 @@ pub fn sweep(sweep: &Sweep) -> String {
         ("Reference", format!("{}, with mean edge {:.2}", sweep.reference, sweep.reference_mean_edge)),
         ("Swept", format!("{candidates} on seeds {} ({simulations})", sweep.seeds)),
     ];
+    facts.extend(market_fact(&sweep.market));
     if let Some(Ranked { params, mean_diff: Some(gain), se, .. }) = sweep.candidates.first() {
         facts.push(("Best", params.to_string()));
         facts.push(("Its gain", format!("{}, on the seeds that chose it", signed_with_error(*gain, *se))));
@@ -102,6 +103,7 @@ pub fn tuning_facts(tuning: &Tuning) -> Facts {
             ),
         ),
     ];
+    facts.extend(market_fact(&tuning.market));
     let disqualified: usize = tuning.history.iter().map(|generation| generation.disqualified).sum();
     if disqualified > 0 {
         facts.push((

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use fastsweep_study::digest;
 
-use crate::support::{Desk, golden};
+use crate::support::{Desk, golden, number};
 
 fn desk() -> Desk {
     let desk = Desk::with(&["fixed_50", "fixed_30", "gas_stuck"]);
@@ -38,7 +38,7 @@ fn only_a_confirmed_candidate_is_promoted() {
     assert!(
         result["paired"]["seed_start"] == 200_000
             && result["paired"]["n"] == 2000
-            && result["peak_gas"].as_u64() > Some(21_000)
+            && number(&result["peak_gas"]) > 21_000.0
     );
     let row = format!(
         "| a&#124;b &#60;i&#62;&#42;c&#42; | `{}` | 369.45 | 2 | +0.000 ± 0.000 | +2",
@@ -53,6 +53,25 @@ fn only_a_confirmed_candidate_is_promoted() {
     desk.run("confirm fixed_30.sol --against best/Strategy.sol --promote")
         .expect(1, &["Block         3", "gains nothing"]);
     assert_eq!(desk.read("best/Strategy.sol"), desk.read("better.sol"));
+}
+
+#[test]
+fn a_file_is_never_compared_with_itself() {
+    let desk = desk();
+    desk.run("confirm fixed_30.sol --against best/Strategy.sol").expect(1, &["the same file", "takes no block"]);
+    let command = "confirm fixed_30.sol fixed_50.sol --against best/Strategy.sol --promote";
+    let first = desk.json(command);
+    let ledger = desk.read("best/ledger.jsonl");
+    assert_eq!(first["block"], 1);
+
+    let again = desk.json(command);
+    assert!(again["already_promoted"] == true && again["promoted"] == true && again["paired"] == first["paired"]);
+    assert_eq!(desk.read("best/ledger.jsonl"), ledger);
+
+    // As if the run had been killed between the promotion and its line in the ledger.
+    desk.write("best/ledger.jsonl", &ledger[..ledger.find("{\"event\":\"finished\"").unwrap()]);
+    desk.run("confirm fixed_50.sol --against best/Strategy.sol --promote").expect(0, &["Already promoted", "block 1"]);
+    assert_eq!(desk.read("best/ledger.jsonl"), ledger);
 }
 
 #[test]
@@ -79,7 +98,8 @@ fn an_interrupted_run_resumes_its_own_block_and_no_other_gets_it() {
     }
     child.kill().and_then(|()| child.wait()).unwrap();
     desk.write("best/ledger.jsonl", desk.read("best/ledger.jsonl").replace('\n', "\r\n") + "{\"event\":\"tak");
-    desk.run("confirm fixed_30.sol --against best/Strategy.sol").expect(1, &["seeds 200000..201999"]);
+    desk.write("worse.sol", golden("fixed_30").replace("fixed_30", "another"));
+    desk.run("confirm worse.sol --against best/Strategy.sol").expect(1, &["seeds 200000..201999"]);
     desk.run(command).expect(0, &["seeds 100000..101999"]);
 
     desk.write("best/ledger.jsonl", format!("<<<<<<< HEAD\n{}", desk.read("best/ledger.jsonl")));

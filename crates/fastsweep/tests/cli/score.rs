@@ -16,7 +16,7 @@ fn the_market_flags_give_the_official_edges() {
         let (name, seed, flags) = (&row["strategy"], &row["seed"], &row["flags"]);
         desk.write("s.sol", golden(name));
         let score = desk.json(&format!("run s.sol --seeds {seed}..{seed} --no-parity {flags}"));
-        assert_eq!(score["mean_edge"].as_f64(), row["edge"].parse().ok(), "{row:?}");
+        assert_eq!(score["mean_edge"], row["edge"].parse::<f64>().unwrap(), "{row:?}");
     }
 }
 

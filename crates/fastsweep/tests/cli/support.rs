@@ -49,13 +49,20 @@ contract Strategy is AMMStrategyBase {{
     )
 }
 
-/// The document without its timings.
+/// The document without its timings and the names of the files that were written.
 pub fn untimed(mut document: Value) -> Value {
     if let Some(fields) = document.as_object_mut() {
         fields.remove("seconds_per_simulation");
+        fields.remove("files");
         fields.values_mut().for_each(|field| *field = untimed(field.take()));
     }
     document
+}
+
+/// A number of a document. Unlike a comparison of options, it fails if the field is missing.
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
 }
 
 pub struct Output {

@@ -1,6 +1,6 @@
 //! `sweep`.
 
-use crate::support::{Desk, golden, repository, rows, strategy};
+use crate::support::{Desk, golden, number, repository, rows, strategy, untimed};
 
 fn desk_with_grid(params: &str) -> Desk {
     let desk = Desk::with(&["widen_decay", "fixed_50"]);
@@ -17,7 +17,7 @@ fn the_winner_scores_what_was_reported() {
     let sweep = desk.json("grid.toml --out out --workers 1");
     let (candidates, best) = (sweep["candidates"].as_array().unwrap(), &sweep["candidates"][0]);
     assert_eq!((candidates.len(), rows(&desk.read("out/ranking.csv")).len()), (10, 10));
-    assert!(candidates.is_sorted_by(|a, b| a["mean_diff"].as_f64() >= b["mean_diff"].as_f64()));
+    assert!(candidates.is_sorted_by(|a, b| number(&a["mean_diff"]) >= number(&b["mean_diff"])));
     assert_eq!(sweep["verification"]["status"], "verified");
 
     let paired = desk.json("pair out/Strategy.sol widen_decay.sol --seeds 40");
@@ -26,7 +26,7 @@ fn the_winner_scores_what_was_reported() {
         [&best["mean_edge"], &best["mean_diff"], &best["se"]]
     );
     assert!(desk.read("out/Strategy.sol").starts_with("// SPDX"));
-    assert_eq!(desk.json("grid.toml --out other --workers 2"), sweep);
+    assert_eq!(untimed(desk.json("grid.toml --out other --workers 2")), untimed(sweep));
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_race_drops_losers_and_keeps_the_winner() {
     let [full, raced] =
         ["", "--race"].map(|flag| desk.json(&format!("grid.toml --seeds 256 --steps 2000 --no-parity {flag}")));
     assert_eq!(raced["candidates"][0]["params"], full["candidates"][0]["params"]);
-    assert!(raced["candidates"][30]["n"].as_u64() < Some(64) && raced["simulations"].as_u64() < Some(31 * 256 / 2));
+    assert!(number(&raced["candidates"][30]["n"]) < 64.0 && number(&raced["simulations"]) < 31.0 * 256.0 / 2.0);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Desk, golden, strategy, untimed};
+use crate::support::{Desk, golden, number, strategy, untimed};
 
 fn desk_with_ranges(text: String, params: &str) -> Desk {
     let desk = Desk::with(&[]);
@@ -51,7 +51,7 @@ fn each_method_gains_within_its_budget_and_ranges() {
         let tuning = desk
             .json(&format!("tune tune.toml --budget 5000 --steps 1000 --method {method} --out {method} --no-parity"));
         assert_gains(&tuning);
-        assert!(tuning["simulations"].as_u64() <= Some(5000) && tuning["held_out"]["a"]["seeds"] == "6500..6999");
+        assert!(number(&tuning["simulations"]) <= 5000.0 && tuning["held_out"]["a"]["seeds"] == "6500..6999");
         let [base, large, widen, decay] =
             ["BASE", "LARGE", "WIDEN", "DECAY"].map(|name| tuning["params"][name].as_u64().unwrap() as f64);
         assert!(
@@ -83,7 +83,7 @@ fn a_search_with_nothing_to_gain_converges() {
     let desk =
         desk_with_ranges(strategy("uint256 constant A = 5;", "return (3e15, 3e15);"), "A = { from = 0, to = 1e18 }");
     let tuning = desk.json("tune tune.toml --steps 100 --no-parity --method cma");
-    assert!(tuning["stopped"] == "converged" && tuning["simulations"].as_u64() < Some(5000));
+    assert!(tuning["stopped"] == "converged" && number(&tuning["simulations"]) < 5000.0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Whether a strategy's calls fit the gas limit.
 
-pub(crate) mod gate;
-pub(crate) mod replays;
-pub(crate) mod screen;
+mod replays;
+mod screen;
+
+pub(crate) use screen::peak;

@@ -39,10 +39,6 @@ impl Default for Replays {
 }
 
 impl Replays {
-    pub fn calls(&self) -> u64 {
-        self.all.calls
-    }
-
     pub fn note(&mut self, estimate: Estimate, receipt: &Receipt) {
         let one = Sample { calls: 1, ratio: receipt.gas_for_computing as f64 / estimate.compute as f64 };
         self.all.add(one);

@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use crate::check::gas::replays::Replays;
 use crate::check::parity::{agrees, engines_disagree};
 use crate::engine::failure::{describe, describe_ending};
-use crate::engine::prepare::{Evm, Player, explain_on_evm};
-use crate::{Result, Runner};
+use crate::engine::prepare::{Evm, Prepared, deploy, explain_on_evm};
+use crate::engine::simulator::Simulator;
+use crate::engine::stepwise::step_through;
+use crate::{Result, Seeds};
 
 /// The ratio is first learnt on the heaviest seeds, from their heaviest calls and from a spread of the others.
 const LEARNING_SEEDS: usize = 2;
@@ -32,47 +34,60 @@ struct Recorded {
 }
 
 struct Screen<'a> {
-    runner: &'a Runner,
-    player: &'a Player,
+    simulator: &'a Simulator,
+    prepared: &'a Prepared,
     evm: &'a Evm,
 }
 
-impl Runner {
-    /// Fails if a call on these seeds runs out of gas.
-    pub(crate) fn replay_heavy_calls(
-        &self,
-        player: &Player,
-        evm: &Evm,
-        mut seeds: Vec<(u64, HeavyCalls)>,
-    ) -> Result<Replays> {
-        let screen = Screen { runner: self, player, evm };
-        let over = |seeds: &[(u64, HeavyCalls)], replay: &(dyn Fn(u64) -> Result<Replays> + Sync)| {
-            let results: Vec<_> = self.pool.install(|| seeds.par_iter().map(|&(seed, _)| replay(seed)).collect());
-            self.check_cancelled()?;
-            let mut all = Replays::default();
-            results.into_iter().try_for_each(|one| one.map(|one| all.add(&one))).map(|()| all)
-        };
+/// The most gas that a replayed call needs. It fails if a call on these seeds runs out.
+pub(crate) fn peak(simulator: &Simulator, prepared: &Prepared, seeds: &Seeds) -> Result<u64> {
+    let evm = deploy(simulator, &prepared.source)?.code;
+    let Some(native) = prepared.native() else { return Ok(0) };
+    let heavy_calls = |seed| {
+        let mut lane = Lane::new(&native.strategy, &prepared.slots);
+        step_through(simulator, seed, prepared.fees, None, |board| {
+            lane.call(board, 0);
+            ControlFlow::Continue(())
+        });
+        Some((seed, lane.tally.heavy)).filter(|(_, heavy)| !heavy.is_empty())
+    };
+    let heavy = simulator.pool.install(|| seeds.to_vec().into_par_iter().filter_map(heavy_calls).collect());
+    Ok(replay_heavy_calls(simulator, prepared, &evm, heavy)?.peak_gas)
+}
 
-        seeds.sort_by_key(|(_, heavy)| Reverse(heavy.upper_bound()));
-        let mut replays = over(&seeds[..seeds.len().min(LEARNING_SEEDS)], &|seed| screen.learn(seed))?;
-        let mut at_once = LEARNING_SEEDS;
-        // A replay can raise a ratio, and so put seeds in doubt that were clear.
-        loop {
-            let mut doubtful: Vec<_> = seeds.extract_if(.., |(_, heavy)| !replays.clears(heavy)).collect();
-            if doubtful.is_empty() {
-                return Ok(replays);
-            }
-            doubtful.sort_by_cached_key(|(_, heavy)| replays.most_gas_among(heavy));
-            self.progress().begin("replaying heavy calls", doubtful.len() as u64);
-            while !doubtful.is_empty() {
-                let heaviest = doubtful.drain(doubtful.len().saturating_sub(at_once)..).rev();
-                let (cleared, batch): (Vec<_>, Vec<_>) = heaviest.partition(|(_, heavy)| replays.clears(heavy));
-                let seen = over(&batch, &|seed| screen.replay_doubtful(seed, replays.clone()))?;
-                replays.add(&seen);
-                self.progress().advance((cleared.len() + batch.len()) as u64);
-                seeds.extend(cleared);
-                at_once = MOST_SEEDS_AT_ONCE.min(2 * at_once);
-            }
+fn replay_heavy_calls(
+    simulator: &Simulator,
+    prepared: &Prepared,
+    evm: &Evm,
+    mut seeds: Vec<(u64, HeavyCalls)>,
+) -> Result<Replays> {
+    let screen = Screen { simulator, prepared, evm };
+    let over = |seeds: &[(u64, HeavyCalls)], replay: &(dyn Fn(u64) -> Result<Replays> + Sync)| {
+        let results: Vec<_> = simulator.pool.install(|| seeds.par_iter().map(|&(seed, _)| replay(seed)).collect());
+        simulator.check_cancelled()?;
+        let mut all = Replays::default();
+        results.into_iter().try_for_each(|one| one.map(|one| all.add(&one))).map(|()| all)
+    };
+
+    seeds.sort_by_key(|(_, heavy)| Reverse(heavy.upper_bound()));
+    let mut replays = over(&seeds[..seeds.len().min(LEARNING_SEEDS)], &|seed| screen.learn(seed))?;
+    let mut at_once = LEARNING_SEEDS;
+    // A replay can raise a ratio, and so put seeds in doubt that were clear.
+    loop {
+        let mut doubtful: Vec<_> = seeds.extract_if(.., |(_, heavy)| !replays.clears(heavy)).collect();
+        if doubtful.is_empty() {
+            return Ok(replays);
+        }
+        doubtful.sort_by_cached_key(|(_, heavy)| replays.most_gas_among(heavy));
+        simulator.progress().begin("replaying heavy calls", doubtful.len() as u64);
+        while !doubtful.is_empty() {
+            let heaviest = doubtful.drain(doubtful.len().saturating_sub(at_once)..).rev();
+            let (cleared, batch): (Vec<_>, Vec<_>) = heaviest.partition(|(_, heavy)| replays.clears(heavy));
+            let seen = over(&batch, &|seed| screen.replay_doubtful(seed, replays.clone()))?;
+            replays.add(&seen);
+            simulator.progress().advance((cleared.len() + batch.len()) as u64);
+            seeds.extend(cleared);
+            at_once = MOST_SEEDS_AT_ONCE.min(2 * at_once);
         }
     }
 }
@@ -80,9 +95,9 @@ impl Runner {
 impl Screen<'_> {
     /// Plays a seed natively, and hands over each call whose estimate is not safe.
     fn heavy_calls(&self, seed: u64, mut take: impl FnMut(Recorded) -> Result<()>) -> Result<()> {
-        let Some(native) = self.player.native() else { return Ok(()) };
-        let (mut lane, mut result) = (Lane::new(&native.strategy, &self.player.slots), Ok(()));
-        self.runner.watch(seed, self.player.fees, None, |board| {
+        let Some(native) = self.prepared.native() else { return Ok(()) };
+        let (mut lane, mut result) = (Lane::new(&native.strategy, &self.prepared.slots), Ok(()));
+        step_through(self.simulator, seed, self.prepared.fees, None, |board| {
             let (before, trade) = (*lane.slots(), board.trade(0));
             if let (answer, Some(estimate)) = lane.call(board, 0)
                 && estimate.upper_bound() > SAFE_GAS
@@ -130,7 +145,7 @@ impl Screen<'_> {
     }
 
     fn replay(&self, machine: &mut Machine, call: &Recorded) -> Result<Receipt> {
-        let (contract, source, [before, after]) = (&self.evm.contract, &self.player.source, &call.slots);
+        let (contract, source, [before, after]) = (&self.evm.contract, &self.prepared.source, &call.slots);
         let mut slots = *before;
         let receipt = machine.call(contract, Entry::AfterSwap, &call.inputs, &mut slots);
         if receipt.ending == Ending::OutOfGas {

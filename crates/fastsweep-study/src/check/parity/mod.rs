@@ -15,15 +15,21 @@ use fastsweep_sol::ir::Word;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::prepare::{Evm, Player, check_text};
-use crate::{Error, Failure, Journal, Result, Runner, Seeds, digest, grouped};
+use crate::engine::cluster::{Cluster, File, seeds_per_job, send};
+use crate::engine::prepare::{Backend, Evm, Prepared, check_text, deploy, prepare};
+use crate::engine::result_store::ResultStore;
+use crate::engine::simulator::Simulator;
+use crate::{Error, Failure, Market, Result, Seeds, digest, grouped};
 pub use buckets::Bucket;
 pub use list::ParityList;
 pub use policy::Policy;
-pub(crate) use seed::Findings;
+pub(crate) use policy::check_policy;
+use seed::{Findings, compare_native};
 
-/// Seeds compared between two entries of the journal.
-const SEEDS_AT_ONCE: usize = 128;
+/// Seeds that each thread of a cluster compares between two saves.
+const SEEDS_PER_REMOTE_THREAD: usize = 8;
+/// Seeds whose findings are held in memory before they are summed.
+const SEEDS_AT_ONCE: usize = 1_024;
 const MOST_DIVERGENCES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +104,7 @@ pub struct ParityReport {
     pub strategy: String,
     pub name: String,
     pub sha256: String,
+    pub market: Market,
     pub seeds: String,
     pub options: ParityOptions,
     pub passed: bool,
@@ -120,6 +127,21 @@ pub struct ParityReport {
     pub rows: Vec<ParityRow>,
 }
 
+/// The JSON of `parity`.
+#[derive(Serialize)]
+pub struct ParityDocument<'a> {
+    pub passed: bool,
+    strategies: &'a [ParityReport],
+    rows: Vec<&'a ParityRow>,
+}
+
+impl<'a> ParityDocument<'a> {
+    pub fn new(strategies: &'a [ParityReport]) -> Self {
+        let rows = strategies.iter().flat_map(|report| &report.rows).collect();
+        Self { passed: strategies.iter().all(|report| report.passed), strategies, rows }
+    }
+}
+
 /// Whether the two engines ended a call in the very same way.
 pub(crate) fn agrees(native: &Answer, evm: &Ending) -> bool {
     match native {
@@ -132,84 +154,120 @@ pub(crate) fn agrees(native: &Answer, evm: &Ending) -> bool {
 }
 
 pub(crate) fn engines_disagree(source: &Source, detail: &str) -> Error {
-    Error::failed(format!(
-        "{}: the native engine and revm disagree: {detail}\nThis is a bug in fastsweep. Please report it, and use `--engine evm` for now.",
-        source.path()
-    ))
+    Error::failed(format!("{}: the native engine and revm disagree: {detail}", source.path()))
+        .about(source.path().as_ref())
+        .help("this is a bug in fastsweep: please report it, and use `--engine evm` for now")
 }
 
-impl Runner {
-    /// Compares the native engine with solc's bytecode on revm. With a journal, an interrupted check resumes.
-    pub fn parity(
-        &self,
-        source: &Source,
-        seeds: &Seeds,
-        options: &ParityOptions,
-        journal: Option<&Journal>,
-    ) -> Result<ParityReport> {
-        self.parity_against(source, source, seeds, options, journal)
-    }
+/// Compares `source` on the native engine with the bytecode of `other` on revm.
+pub(crate) fn parity(
+    simulator: &Simulator,
+    source: &Source,
+    other: &Source,
+    seeds: &Seeds,
+    options: &ParityOptions,
+    store: &dyn ResultStore,
+) -> Result<ParityReport> {
+    options.check()?;
+    check_text(source)?;
+    let source = &simulator.with_base_files(source);
+    let native = prepare(simulator, source, Backend::Unpriced)?;
+    let deployed = deploy(simulator, other)?;
+    let context = simulator.key(&["parity", source.text(), other.text(), &format!("{options:?}")]);
+    let key = |seed: u64| digest(format!("{context} {seed}"));
 
-    /// Like [`Runner::parity`], with the bytecode of another source.
-    pub fn parity_against(
-        &self,
-        source: &Source,
-        other: &Source,
-        seeds: &Seeds,
-        options: &ParityOptions,
-        journal: Option<&Journal>,
-    ) -> Result<ParityReport> {
-        options.check()?;
-        check_text(source)?;
-        let player = self.native_player(source, &self.profiles, self.settings.jit)?;
-        self.compare_engines(&player, &self.deployed(other)?, seeds, options, journal)
+    simulator.progress().begin(&format!("parity of {}", source.path()), seeds.count() as u64);
+    let at_once = simulator.cluster().map_or(SEEDS_AT_ONCE, |cluster| SEEDS_PER_REMOTE_THREAD * cluster.width());
+    let mut all = Findings::default();
+    for seeds in seeds.chunks(at_once).map(|seeds| seeds.to_vec()) {
+        let recalled = seeds.iter().map(|&seed| store.latest(&key(seed))).collect::<Result<Vec<Option<Findings>>>>()?;
+        let missing: Vec<_> =
+            seeds.iter().zip(&recalled).filter(|(_, own)| own.is_none()).map(|(&seed, _)| seed).collect();
+        simulator.progress().advance((seeds.len() - missing.len()) as u64);
+        let save = |findings: &Findings| store.put(&key(findings.rows[0].seed), findings);
+        let fresh = match simulator.cluster().filter(|_| !missing.is_empty()) {
+            Some(cluster) => compare_remotely(simulator, cluster, [source, other], &missing, options, &save)?,
+            None => compare_each(simulator, &native, &deployed, &missing, options, &save)?,
+        };
+        let mut fresh = fresh.into_iter();
+        all = recalled.into_iter().filter_map(|recalled| recalled.or_else(|| fresh.next())).fold(all, Findings::and);
     }
+    Ok(all.report(simulator, source, &deployed, seeds, options))
+}
 
-    pub(crate) fn compare_here(
-        &self,
-        player: &Player,
-        evm: &Player<Evm>,
-        seeds: &[u64],
-        options: &ParityOptions,
-    ) -> Result<Findings> {
-        let compare = |&seed| self.compare_native(player, evm, seed, options);
-        let each: Vec<_> = self.pool.install(|| seeds.par_iter().with_max_len(1).map(compare).collect());
-        self.check_cancelled()?;
-        each.into_iter().try_fold(Findings::default(), |all, one| one.map(|one| all.and(one)))
-    }
+/// Takes one seed's findings as soon as they exist.
+type Save<'a> = &'a (dyn Fn(&Findings) -> Result<()> + Sync);
 
-    pub(crate) fn compare_engines(
-        &self,
-        player: &Player,
-        evm: &Player<Evm>,
-        seeds: &Seeds,
-        options: &ParityOptions,
-        journal: Option<&Journal>,
-    ) -> Result<ParityReport> {
-        let source = &player.source;
-        self.progress().begin(&format!("parity of {}", source.path()), seeds.count() as u64);
-        let mut all = Findings::default();
-        let cluster = self.settings.cluster.as_deref();
-        for chunk in seeds.chunks(SEEDS_AT_ONCE * cluster.map_or(1, |cluster| cluster.width().div_ceil(16))) {
-            let compare = || match cluster {
-                Some(cluster) => self.compare_on(cluster, [source, &evm.source], &chunk, options),
-                None => self.compare_here(player, evm, &chunk.to_vec(), options),
-            };
-            all = all.and(match journal {
-                None => compare()?,
-                Some(journal) => {
-                    let key =
-                        self.key(&["parity", source.text(), evm.source.text(), &chunk.key(), &format!("{options:?}")]);
-                    journal.remember(&key, compare, || self.progress().advance(chunk.count() as u64))?
-                }
-            });
-        }
-        Ok(all.report(source, evm, seeds, options))
+/// The findings of each seed.
+fn compare_each(
+    simulator: &Simulator,
+    native: &Prepared,
+    deployed: &Prepared<Evm>,
+    seeds: &[u64],
+    options: &ParityOptions,
+    save: Save,
+) -> Result<Vec<Findings>> {
+    let compare = |&seed| {
+        let findings = compare_native(simulator, native, deployed, seed, options)?;
+        simulator.check_cancelled()?;
+        save(&findings).map(|()| findings)
+    };
+    simulator.pool.install(|| seeds.par_iter().with_max_len(1).map(compare).collect())
+}
+
+/// The findings of all the seeds together, from this machine.
+pub(crate) fn compare_locally(
+    simulator: &Simulator,
+    native: &Prepared,
+    deployed: &Prepared<Evm>,
+    seeds: &[u64],
+    options: &ParityOptions,
+) -> Result<Findings> {
+    let each = compare_each(simulator, native, deployed, seeds, options, &|_| Ok(()))?;
+    Ok(each.into_iter().fold(Findings::default(), Findings::and))
+}
+
+fn compare_remotely(
+    simulator: &Simulator,
+    cluster: &dyn Cluster,
+    [native, other]: [&Source; 2],
+    seeds: &[u64],
+    options: &ParityOptions,
+    save: Save,
+) -> Result<Vec<Findings>> {
+    #[derive(Clone, Copy, Serialize)]
+    struct Compare {
+        compare: ParityOptions,
     }
+    let files = [File::pack(simulator, native, Backend::Unpriced)?, File::pack(simulator, other, Backend::Evm)?];
+    let inputs: Vec<_> =
+        seeds.chunks(seeds_per_job(cluster, seeds.len(), 1)).map(|seeds| (&files[..], seeds)).collect();
+    let answers: Vec<Vec<Findings>> = send(simulator, cluster, Compare { compare: *options }, &inputs)?;
+    simulator.progress().advance(seeds.len() as u64);
+    answers.into_iter().flatten().map(|findings| save(&findings).map(|()| findings)).collect()
+}
+
+/// A worker's side of [`compare_remotely`].
+pub(crate) fn answer_comparison(
+    simulator: &Simulator,
+    files: &[(Source, Backend)],
+    seeds: &[u64],
+    options: &ParityOptions,
+) -> Result<Vec<Findings>> {
+    let [(native, backend), (other, _)] = files else { return Err(Error::failed("a comparison needs two files")) };
+    let native = prepare(simulator, native, *backend)?;
+    compare_each(simulator, &native, &deploy(simulator, other)?, seeds, options, &|_| Ok(()))
 }
 
 impl Findings {
-    fn report(self, source: &Source, evm: &Player<Evm>, seeds: &Seeds, options: &ParityOptions) -> ParityReport {
+    fn report(
+        self,
+        simulator: &Simulator,
+        source: &Source,
+        evm: &Prepared<Evm>,
+        seeds: &Seeds,
+        options: &ParityOptions,
+    ) -> ParityReport {
         let peak_gas = self.rows.iter().map(|row| row.peak).fold(evm.code.init_gas.max_needed_gas, u64::max);
         let max_error_bps = self.rows.iter().map(|row| row.max_error_bps).fold(0.0, f64::max);
         let verdict = match (self.divergent_calls, self.gas_breaches) {
@@ -224,6 +282,7 @@ impl Findings {
             strategy: source.path().to_owned(),
             name: evm.name.clone(),
             sha256: digest(source.text()),
+            market: simulator.market.into(),
             seeds: seeds.to_string(),
             options: *options,
             passed: self.divergent_calls + self.gas_breaches == 0,

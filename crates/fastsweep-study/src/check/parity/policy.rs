@@ -7,10 +7,10 @@ use fastsweep_market::{Board, Fees, Trade};
 use fastsweep_sol::Source;
 use fastsweep_sol::ir::Word;
 
-use super::Findings;
-use super::seed::Subject;
-use crate::engine::prepare::check_text;
-use crate::{ParityOptions, ParityReport, Result, Runner, Seeds};
+use super::seed::{Findings, Subject, compare_seed};
+use crate::engine::prepare::{check_text, deploy};
+use crate::engine::simulator::Simulator;
+use crate::{ParityOptions, ParityReport, Result, Seeds};
 
 /// A strategy in another language. It answers with a bid and an ask in WAD, or `None` where the contract reverts.
 pub trait Policy {
@@ -42,23 +42,22 @@ impl<P: Policy> Subject for P {
     }
 }
 
-impl Runner {
-    /// Gives the same calls to a fresh policy for each seed and to the contract on revm, all on this thread.
-    pub fn check_policy<P: Policy>(
-        &self,
-        source: &Source,
-        seeds: &Seeds,
-        options: &ParityOptions,
-        mut new_policy: impl FnMut() -> Result<P>,
-    ) -> Result<ParityReport> {
-        options.check()?;
-        check_text(source)?;
-        let (evm, mut all) = (self.deployed(source)?, Findings::default());
-        self.progress().begin("checking the policy", seeds.count() as u64);
-        for index in 0..seeds.count() {
-            all = all.and(self.compare_seed(&mut new_policy()?, source, &evm, seeds.get(index), options)?);
-            self.check_cancelled()?;
-        }
-        Ok(all.report(source, &evm, seeds, options))
+/// Gives the same calls to a fresh policy for each seed and to the contract on revm, all on this thread.
+pub(crate) fn check_policy<P: Policy>(
+    simulator: &Simulator,
+    source: &Source,
+    seeds: &Seeds,
+    options: &ParityOptions,
+    mut new_policy: impl FnMut() -> Result<P>,
+) -> Result<ParityReport> {
+    options.check()?;
+    check_text(source)?;
+    let evm = deploy(simulator, source)?;
+    let mut all = Findings::default();
+    simulator.progress().begin("checking the policy", seeds.count() as u64);
+    for index in 0..seeds.count() {
+        all = all.and(compare_seed(simulator, &mut new_policy()?, source, &evm, seeds.get(index), options)?);
+        simulator.check_cancelled()?;
     }
+    Ok(all.report(simulator, source, &evm, seeds, options))
 }

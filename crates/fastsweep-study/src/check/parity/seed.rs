@@ -13,8 +13,10 @@ use super::buckets::{Spread, WAD_PER_BPS};
 use super::{Divergence, MOST_DIVERGENCES, ParityOptions, ParityRow, agrees};
 use crate::engine::coverage::Coverage;
 use crate::engine::failure::{describe, describe_ending};
-use crate::engine::prepare::{Evm, Player, explain_on_evm};
-use crate::{Failure, Result, Runner, digest, grouped};
+use crate::engine::prepare::{Evm, Prepared, explain_on_evm};
+use crate::engine::simulator::Simulator;
+use crate::engine::stepwise::step_through;
+use crate::{Failure, Result, digest, grouped};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Findings {
@@ -149,75 +151,81 @@ impl Comparer<'_> {
     }
 }
 
-impl Runner {
-    pub(super) fn compare_native(
-        &self,
-        player: &Player,
-        evm: &Player<Evm>,
-        seed: u64,
-        options: &ParityOptions,
-    ) -> Result<Findings> {
-        let strategy = &player.native().expect("parity starts from a native player").strategy;
-        let (lane, profile) = (Lane::new(strategy, &player.slots), Profile::new(strategy.program()));
-        let mut subject = NativeSubject { strategy, opening_fees: player.fees, lane, profile };
-        let findings = self.compare_seed(&mut subject, &player.source, evm, seed, options)?;
-        Ok(Findings { coverage: Coverage::of(&subject.profile, strategy.program()), ..findings })
-    }
+pub(super) fn compare_native(
+    simulator: &Simulator,
+    prepared: &Prepared,
+    evm: &Prepared<Evm>,
+    seed: u64,
+    options: &ParityOptions,
+) -> Result<Findings> {
+    let strategy = &prepared.native().expect("parity starts from native code").strategy;
+    let lane = Lane::new(strategy, &prepared.slots);
+    let profile = Profile::new(strategy.program());
+    let mut subject = NativeSubject { strategy, opening_fees: prepared.fees, lane, profile };
+    let findings = compare_seed(simulator, &mut subject, &prepared.source, evm, seed, options)?;
+    Ok(Findings { coverage: Coverage::of(&subject.profile, strategy.program()), ..findings })
+}
 
-    pub(super) fn compare_seed<S: Subject>(
-        &self,
-        subject: &mut S,
-        source: &Source,
-        evm: &Player<Evm>,
-        seed: u64,
-        options: &ParityOptions,
-    ) -> Result<Findings> {
-        let row = ParityRow { seed, n: 0, max_error_bps: 0.0, peak: 0, sum_gas: 0, sha256: digest(source.text()) };
-        let mut comparer = Comparer { subject: S::NAME, options, row, findings: Findings::default() };
-        let opening_fees = [evm.fees.bid, evm.fees.ask].map(|fee| Word::from(fee).to_be_bytes::<32>());
+pub(super) fn compare_seed<S: Subject>(
+    simulator: &Simulator,
+    subject: &mut S,
+    source: &Source,
+    evm: &Prepared<Evm>,
+    seed: u64,
+    options: &ParityOptions,
+) -> Result<Findings> {
+    let row = ParityRow { seed, n: 0, max_error_bps: 0.0, peak: 0, sum_gas: 0, sha256: digest(source.text()) };
+    let mut comparer = Comparer { subject: S::NAME, options, row, findings: Findings::default() };
+    let opening_fees = [evm.fees.bid, evm.fees.ask].map(|fee| Word::from(fee).to_be_bytes::<32>());
+    comparer.compare(&Answers {
+        trade: None,
+        inputs: &simulator.opening_reserves().map(Word::from),
+        before: &Slots::default(),
+        native: (&subject.open(simulator.opening_reserves())?, subject.slots().unwrap_or(&evm.slots)),
+        evm: (&Ending::Returned(opening_fees.concat().into()), &evm.slots),
+    });
+    comparer.check_gas(Entry::AfterInitialize, None, evm.code.init_gas.max_needed_gas);
+
+    let mut machine = Machine::default();
+    let mut slots = evm.slots;
+    let mut fees = evm.fees;
+    let mut compare_call = |board: &mut Board| -> Result<bool> {
+        let trade = board.trade(0);
+        let before = slots;
+        let contract = &evm.code.contract;
+        let inputs = trade.words().map(Word::from);
+        let (answer, gas_bounds) = subject.call(board)?;
+        let receipt = machine.call(contract, Entry::AfterSwap, &inputs, &mut slots);
+        fees = receipt.ending.fees().and_then(Fees::within_cap).unwrap_or(fees);
+        board.quote(0, fees);
+
+        let Comparer { row, findings, .. } = &mut comparer;
+        row.n += 1;
+        row.peak = row.peak.max(receipt.gas_needed);
+        row.sum_gas += receipt.gas_used;
+        if receipt.ending == Ending::OutOfGas {
+            // From here on the two are in different states.
+            let breach = explain_on_evm(contract, Entry::AfterSwap, &inputs, &slots, Some((seed, trade.timestamp)));
+            findings.gas_breaches += 1;
+            findings.first_gas_breach = Some(breach);
+            return Ok(false);
+        }
+        findings.outside_gas_bounds += u64::from(!gas_bounds.contains(&receipt.gas_needed));
+        comparer.check_gas(Entry::AfterSwap, Some(trade.timestamp), receipt.gas_needed);
         comparer.compare(&Answers {
-            trade: None,
-            inputs: &self.opening_reserves().map(Word::from),
-            before: &Slots::default(),
-            native: (&subject.open(self.opening_reserves())?, subject.slots().unwrap_or(&evm.slots)),
-            evm: (&Ending::Returned(opening_fees.concat().into()), &evm.slots),
+            trade: Some(trade),
+            inputs: &inputs,
+            before: &before,
+            native: (&answer, subject.slots().unwrap_or(&slots)),
+            evm: (&receipt.ending, &slots),
         });
-        comparer.check_gas(Entry::AfterInitialize, None, evm.code.init_gas.max_needed_gas);
-
-        let (mut machine, mut slots, mut fees) = (Machine::default(), evm.slots, evm.fees);
-        let mut compare_call = |board: &mut Board| -> Result<bool> {
-            let (trade, before, contract) = (board.trade(0), slots, &evm.code.contract);
-            let (inputs, (answer, gas_bounds)) = (trade.words().map(Word::from), subject.call(board)?);
-            let receipt = machine.call(contract, Entry::AfterSwap, &inputs, &mut slots);
-            fees = receipt.ending.fees().and_then(Fees::within_cap).unwrap_or(fees);
-            board.quote(0, fees);
-
-            let Comparer { row, findings, .. } = &mut comparer;
-            (row.n, row.peak, row.sum_gas) =
-                (row.n + 1, row.peak.max(receipt.gas_needed), row.sum_gas + receipt.gas_used);
-            if receipt.ending == Ending::OutOfGas {
-                // From here on the two are in different states.
-                let breach = explain_on_evm(contract, Entry::AfterSwap, &inputs, &slots, Some((seed, trade.timestamp)));
-                (findings.gas_breaches, findings.first_gas_breach) = (findings.gas_breaches + 1, Some(breach));
-                return Ok(false);
-            }
-            findings.outside_gas_bounds += u64::from(!gas_bounds.contains(&receipt.gas_needed));
-            comparer.check_gas(Entry::AfterSwap, Some(trade.timestamp), receipt.gas_needed);
-            comparer.compare(&Answers {
-                trade: Some(trade),
-                inputs: &inputs,
-                before: &before,
-                native: (&answer, subject.slots().unwrap_or(&slots)),
-                evm: (&receipt.ending, &slots),
-            });
-            Ok(!answer.is_fatal() && options.callbacks.is_none_or(|most| comparer.row.n < most))
-        };
-        let mut goes_on = Ok(true);
-        self.watch(seed, evm.fees, None, |board| {
-            goes_on = compare_call(board);
-            if matches!(goes_on, Ok(true)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        self.progress().advance(1);
-        goes_on.map(|_| Findings { rows: vec![comparer.row], ..comparer.findings })
-    }
+        Ok(!answer.is_fatal() && options.callbacks.is_none_or(|most| comparer.row.n < most))
+    };
+    let mut goes_on = Ok(true);
+    step_through(simulator, seed, evm.fees, None, |board| {
+        goes_on = compare_call(board);
+        if matches!(goes_on, Ok(true)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    simulator.progress().advance(1);
+    goes_on.map(|_| Findings { rows: vec![comparer.row], ..comparer.findings })
 }

@@ -1,23 +1,25 @@
 //! Why a strategy earns or loses: its edge taken apart over many seeds, and one seed in full.
 
-mod habits;
+mod gap;
 mod timeline;
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use fastsweep_jit::Profiles;
+use fastsweep_market::Draws;
 use fastsweep_sol::Source;
 use serde::Serialize;
 
+use crate::check::verdict::{Submission, clear_submissions};
 use crate::engine::coverage::Coverage;
-use crate::engine::prepare::{Player, check_text};
-use crate::engine::simulate::Keep;
-use crate::score::run::Differences;
+use crate::engine::habits::{Habits, SizeBin};
+use crate::engine::result_store::NoStore;
+use crate::engine::simulate::{Keep, Request};
+use crate::engine::simulator::Simulator;
+use crate::score::run::score_submissions;
 use crate::stats::Summary;
-use crate::{Draws, Error, JitOptions, Paired, Result, Runner, Score, Seeds, Simulation, grouped};
-pub use habits::{FEE_BIN_BPS, SizeBin};
-pub(crate) use habits::{Habits, HabitsObserver};
+use crate::{Error, Market, Paired, Result, Score, Seeds, Simulation, grouped};
+pub use gap::{Gap, Stretch};
+use timeline::timeline;
 pub use timeline::{Timeline, TracedCall};
 
 /// A report holds a number for each seed, and several for each step and each trade of one seed.
@@ -37,7 +39,7 @@ pub struct Tercile {
     pub se: Option<f64>,
 }
 
-/// One strategy over many seeds. Sums are means a simulation.
+/// One strategy over many seeds. Sums are means per simulation.
 #[derive(Clone, Debug, Serialize)]
 pub struct Portrait {
     pub strategy: String,
@@ -46,22 +48,26 @@ pub struct Portrait {
     /// Of the retail volume in Y.
     pub retail_share: f64,
     pub by_size: Vec<SizeBin>,
-    /// For the bid and the ask, the share of steps with a fee in each bin of [`FEE_BIN_BPS`].
+    /// For the bid and the ask, the share of steps with a fee in each bin of [`FEE_BIN_BPS`](crate::FEE_BIN_BPS).
     pub fee_shares: [Vec<f64>; 2],
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Explanation {
+    pub market: Market,
     pub strategy: Portrait,
     pub reference: Portrait,
     pub paired: Paired,
     pub terciles: Vec<Tercile>,
     /// The conditions that were never true, or never false. `None` on the EVM.
     pub unreached: Option<Vec<String>>,
-    /// The most that a call needed before refunds, of those that revm saw.
+    /// The most that a call needs, before refunds.
     pub peak_gas: Option<u64>,
     /// The seed of the timelines.
     pub seed: u64,
+    /// Where the two edges part on that seed.
+    pub gap: Gap,
     /// The strategy's, and the reference's.
     #[serde(skip)]
     pub timelines: [Timeline; 2],
@@ -86,16 +92,17 @@ impl Sums {
         self.edges.push(outcome.edge);
     }
 
-    fn portrait(&self, player: &Player, score: Score) -> Portrait {
+    fn portrait(&self, source: &Source, score: Score) -> Portrait {
         let mut by_size = self.habits.by_size.to_vec();
         by_size.iter_mut().flat_map(SizeBin::sums).for_each(|sum| *sum /= score.n as f64);
         let fee_shares = self.habits.fee_steps.map(|counts| {
-            let (total, used) = (counts.iter().sum::<u64>(), counts.iter().rposition(|&count| count > 0).unwrap_or(0));
+            let total: u64 = counts.iter().sum();
+            let used = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
             counts[..=used].iter().map(|&count| count as f64 / total as f64).collect()
         });
         let [own, rival] = self.retail_volumes;
         let retail_share = if own > 0.0 { own / (own + rival) } else { 0.0 };
-        Portrait { strategy: player.source.path().to_owned(), score, retail_share, by_size, fee_shares }
+        Portrait { strategy: source.path().to_owned(), score, retail_share, by_size, fee_shares }
     }
 }
 
@@ -108,7 +115,8 @@ fn terciles(draws: &[Draws], edges: [&[f64]; 2]) -> Vec<Tercile> {
     ];
     let mut terciles = Vec::new();
     for (draw, value_of) in DRAWS {
-        let (value, mut order) = (|index: usize| value_of(&draws[index]), Vec::from_iter(0..draws.len()));
+        let value = |index: usize| value_of(&draws[index]);
+        let mut order = Vec::from_iter(0..draws.len());
         order.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
         // A draw that a flag has fixed tells no seeds apart.
         let parts = if order.len() < 3 || value(order[0]) == value(order[order.len() - 1]) { 0 } else { 3 };
@@ -117,12 +125,11 @@ fn terciles(draws: &[Draws], edges: [&[f64]; 2]) -> Vec<Tercile> {
             own.extend(third.iter().map(|&index| edges[0][index]));
             reference.extend(third.iter().map(|&index| edges[1][index]));
             diff.extend(third.iter().map(|&index| edges[0][index] - edges[1][index]));
-            let (from, to, n) = (value(third[0]), value(third[third.len() - 1]), own.count());
             terciles.push(Tercile {
                 draw,
-                from,
-                to,
-                n,
+                from: value(third[0]),
+                to: value(third[third.len() - 1]),
+                n: own.count(),
                 mean_edge: own.mean(),
                 reference_mean_edge: reference.mean(),
                 se: diff.se(),
@@ -132,59 +139,65 @@ fn terciles(draws: &[Draws], edges: [&[f64]; 2]) -> Vec<Tercile> {
     terciles
 }
 
-impl Runner {
-    /// `seed` is the one to show in full: by default the strategy's worst against the reference. `each_call` sees the
-    /// strategy's calls on it, and `each_seed` both strategies' simulations.
-    pub fn explain(
-        &self,
-        sources: [&Source; 2],
-        seeds: &Seeds,
-        seed: Option<u64>,
-        mut each_seed: impl FnMut([&str; 2], [&Simulation; 2]) -> Result<()>,
-        mut each_call: impl FnMut(&TracedCall) -> Result<()>,
-    ) -> Result<Explanation> {
-        let (started, market) = (Instant::now(), &self.settings.market);
-        if seeds.count() > MOST_SEEDS
-            || f64::from(market.steps) * market.retail_rate.unwrap_or(1.0).max(1.0) > MOST_STEPS_AND_ORDERS
-        {
-            let (seeds, rounds) = (grouped(MOST_SEEDS as u64), grouped(MOST_STEPS_AND_ORDERS as u64));
-            return Err(Error::usage(format!(
-                "`explain` takes at most {seeds} seeds, with at most {rounds} steps or orders each"
-            )));
-        }
-        let options = JitOptions { finds_branches: true, ..self.settings.jit };
-        sources.iter().try_for_each(|source| check_text(source))?;
-        let players = [Arc::new(self.new_player(sources[0], &Profiles::default(), options)?), self.player(sources[1])?];
-
-        let (mut sums, mut differences) = (<[Sums; 2]>::default(), Differences::default());
-        let [score, reference_score] =
-            self.score_players(&players, seeds, Keep::Habits, None, started, |names, both| {
-                sums.iter_mut().zip(both).for_each(|(sums, simulation)| sums.add(simulation));
-                differences.add(both[0], both[1]);
-                each_seed(names, both)
-            })?;
-        let paired = differences.paired();
-        let seed = seed.unwrap_or(paired.worst[0].seed);
-        let timelines =
-            [self.timeline(&players[0], seed, &mut each_call)?, self.timeline(&players[1], seed, &mut |_| Ok(()))?];
-        let unreached = players[0]
-            .native()
-            .map(|native| Coverage::of(&native.strategy.profile(), native.strategy.program()).unreached(sources[0]));
-        let (shown, _) =
-            self.vouch_for_winner(sources[0], &Seeds::listed(&[seed])?, score.verification.peak_gas().is_some())?;
-        let on_evm = score.gas.map(|gas| gas.after_swap.max_needed_gas.max(gas.after_initialize.max_needed_gas));
-
-        let draws: Vec<_> = seeds.to_vec().into_iter().map(|seed| Draws::new(market, seed)).collect();
-        Ok(Explanation {
-            peak_gas: on_evm.max(shown.peak_gas()).max(score.verification.peak_gas()),
-            strategy: sums[0].portrait(&players[0], score),
-            reference: sums[1].portrait(&players[1], reference_score),
-            terciles: terciles(&draws, [&sums[0].edges, &sums[1].edges]),
-            diffs: sums[0].edges.iter().zip(&sums[1].edges).map(|(own, reference)| own - reference).collect(),
-            paired,
-            unreached,
-            seed,
-            timelines,
-        })
+fn check_size(simulator: &Simulator, seeds: &Seeds) -> Result<()> {
+    let steps_and_orders = f64::from(simulator.market.steps) * simulator.market.retail_rate.unwrap_or(1.0).max(1.0);
+    if seeds.count() > MOST_SEEDS || steps_and_orders > MOST_STEPS_AND_ORDERS {
+        return Err(Error::usage(format!(
+            "`explain` takes at most {} seeds, with at most {} steps or orders each",
+            grouped(MOST_SEEDS as u64),
+            grouped(MOST_STEPS_AND_ORDERS as u64)
+        )));
     }
+    Ok(())
+}
+
+pub(crate) fn explain(
+    simulator: &Simulator,
+    [source, reference]: [&Source; 2],
+    seeds: &Seeds,
+    seed: Option<u64>,
+    mut each_seed: impl FnMut([&str; 2], [&Simulation; 2]) -> Result<()>,
+    mut each_call: impl FnMut(&TracedCall) -> Result<()>,
+) -> Result<Explanation> {
+    let started = Instant::now();
+    check_size(simulator, seeds)?;
+    let (own, other) = simulator.pool.join(
+        || Submission::open_with_coverage(simulator, source),
+        || Submission::open(simulator, reference, simulator.engine),
+    );
+    let both = [&own?, &other?];
+
+    let mut sums = <[Sums; 2]>::default();
+    let [score, reference_score] =
+        score_submissions(simulator, both, seeds, Keep::Habits, &NoStore, started, |names, simulations| {
+            sums.iter_mut().zip(simulations).for_each(|(sums, simulation)| sums.add(simulation));
+            each_seed(names, simulations)
+        })?;
+    let diffs: Vec<_> = sums[0].edges.iter().zip(&sums[1].edges).map(|(own, reference)| own - reference).collect();
+    let paired = Paired::of(seeds, &diffs);
+
+    // The seed that is shown may be none of those that were scored.
+    let seed = seed.unwrap_or(paired.worst[0].seed);
+    let shown = clear_submissions(simulator, &both, &Seeds::listed(&[seed])?, Request::EDGES, &NoStore)?;
+    let shown = shown.into_iter().collect::<Result<Vec<_>>>()?;
+    let timelines = [
+        timeline(simulator, &both[0].prepared, seed, &mut each_call)?,
+        timeline(simulator, &both[1].prepared, seed, &mut |_| Ok(()))?,
+    ];
+    let native = both[0].prepared.native().map(|native| &native.strategy);
+    let on_evm = score.gas.map(|gas| gas.after_swap.max_needed_gas.max(gas.after_initialize.max_needed_gas));
+    let draws: Vec<_> = seeds.to_vec().into_iter().map(|seed| Draws::new(&simulator.market, seed)).collect();
+    Ok(Explanation {
+        market: score.market,
+        peak_gas: on_evm.max(shown[0].gas.peak).max(score.verification.peak_gas()),
+        strategy: sums[0].portrait(source, score),
+        reference: sums[1].portrait(reference, reference_score),
+        terciles: terciles(&draws, [&sums[0].edges, &sums[1].edges]),
+        unreached: native.map(|native| Coverage::of(&native.profile(), native.program()).unreached(source)),
+        gap: Gap::between(&timelines, shown[0].edges[0] - shown[1].edges[0]),
+        diffs,
+        paired,
+        seed,
+        timelines,
+    })
 }

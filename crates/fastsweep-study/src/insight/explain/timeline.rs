@@ -9,9 +9,11 @@ use fastsweep_market::{Board, Fees, Observer, RIVAL, Trade, Trader};
 use fastsweep_sol::ir::{Entry, SLOTS, Word};
 use serde::Serialize;
 
-use super::habits::edge_of_trade;
-use crate::engine::prepare::{AnyCode, Player};
-use crate::{Failure, FailureKind, Result, Runner};
+use crate::engine::habits::edge_of_trade;
+use crate::engine::prepare::{AnyCode, Prepared};
+use crate::engine::simulator::Simulator;
+use crate::engine::stepwise::step_through;
+use crate::{Failure, FailureKind, Result};
 
 const BPS: f64 = 1e4;
 
@@ -84,9 +86,12 @@ fn put<T>(series: &mut Vec<T>, step: usize, value: T) {
 
 impl Observer for Recorder<'_> {
     fn observe(&mut self, trader: Trader, _: u64, board: &Board) {
-        let (step, price, timeline) = (board.step[0] as usize, board.price[0], &mut self.timeline);
+        let step = board.step[0] as usize;
+        let price = board.price[0];
+        let timeline = &mut self.timeline;
         if let Some(call) = self.pending.take().filter(|_| self.result.is_ok()) {
-            let (call, trades) = (TracedCall { trader, ..call }, &mut timeline.trades);
+            let call = TracedCall { trader, ..call };
+            let trades = &mut timeline.trades;
             trades.step.push(call.trade.timestamp);
             trades.is_arbitrage.push(trader == Trader::Arbitrageur);
             trades.is_buy.push(call.trade.is_buy);
@@ -114,52 +119,54 @@ impl Observer for Recorder<'_> {
 type Reply = (Option<FailureKind>, Option<[Word; 2]>, Option<u64>, Slots);
 type Answerer<'a> = Box<dyn FnMut(&mut Board) -> Result<Reply> + 'a>;
 
-impl Runner {
-    pub(super) fn timeline(
-        &self,
-        player: &Player,
-        seed: u64,
-        each_call: &mut dyn FnMut(&TracedCall) -> Result<()>,
-    ) -> Result<Timeline> {
-        let mut answer: Answerer = match &player.code {
-            AnyCode::Native(native) => {
-                let mut lane = Lane::new(&native.strategy, &player.slots);
-                Box::new(move |board| match lane.call(board, 0).0 {
-                    Answer::Quoted(fees) => Ok((None, Some([fees.bid, fees.ask].map(Word::from)), None, *lane.slots())),
-                    Answer::OverCap { fees, .. } => Ok((Some(FailureKind::BadReturn), Some(fees), None, *lane.slots())),
-                    fatal if fatal.is_fatal() => {
-                        let when = Some((seed, board.trade(0).timestamp));
-                        Err(Failure::native(&player.source, Entry::AfterSwap, when, &fatal).refusal(&player.source))
-                    }
-                    _ => Ok((Some(FailureKind::Revert), None, None, *lane.slots())),
-                })
-            }
-            AnyCode::Evm(evm) => {
-                let mut lane = EvmLane::new(&evm.contract, &player.slots);
-                Box::new(move |board| {
-                    let receipt = lane.call(board);
-                    let fees = receipt.ending.fees();
-                    let failure =
-                        fees.and_then(Fees::within_cap).is_none().then(|| FailureKind::of_ending(&receipt.ending));
-                    Ok((failure, fees, Some(receipt.gas_used), lane.slots))
-                })
-            }
-        };
+pub(super) fn timeline(
+    simulator: &Simulator,
+    prepared: &Prepared,
+    seed: u64,
+    each_call: &mut dyn FnMut(&TracedCall) -> Result<()>,
+) -> Result<Timeline> {
+    let mut answer: Answerer = match &prepared.code {
+        AnyCode::Native(native) => {
+            let mut lane = Lane::new(&native.strategy, &prepared.slots);
+            Box::new(move |board| match lane.call(board, 0).0 {
+                Answer::Quoted(fees) => Ok((None, Some([fees.bid, fees.ask].map(Word::from)), None, *lane.slots())),
+                Answer::OverCap { fees, .. } => Ok((Some(FailureKind::BadReturn), Some(fees), None, *lane.slots())),
+                fatal if fatal.is_fatal() => {
+                    let when = Some((seed, board.trade(0).timestamp));
+                    Err(Failure::native(&prepared.source, Entry::AfterSwap, when, &fatal).refusal(&prepared.source))
+                }
+                _ => Ok((Some(FailureKind::Revert), None, None, *lane.slots())),
+            })
+        }
+        AnyCode::Evm(evm) => {
+            let mut lane = EvmLane::new(&evm.contract, &prepared.slots);
+            Box::new(move |board| {
+                let receipt = lane.call(board);
+                let fees = receipt.ending.fees();
+                let failure =
+                    fees.and_then(Fees::within_cap).is_none().then(|| FailureKind::of_ending(&receipt.ending));
+                Ok((failure, fees, Some(receipt.gas_used), lane.slots))
+            })
+        }
+    };
 
-        let (pending, mut result) = (RefCell::new(None), Ok(()));
-        let timeline = Timeline { slots: (0..SLOTS).map(|slot| (slot, Vec::new())).collect(), ..Timeline::default() };
-        let slots = player.slots.map(as_number);
-        let mut recorder = Recorder { pending: &pending, each_call, result: Ok(()), edge: 0.0, slots, timeline };
-        self.watch(seed, player.fees, Some(&mut recorder), |board| {
-            let (trade, fair_price, edge, trader) =
-                (board.trade(0), board.price[0], edge_of_trade(board, 0), Trader::Retail);
-            result = answer(board).map(|(failure, returned, gas, slots)| {
-                pending.replace(Some(TracedCall { trade, trader, fair_price, edge, failure, returned, gas, slots }));
-            });
-            if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let pending = RefCell::new(None);
+    let mut result = Ok(());
+    let timeline = Timeline { slots: (0..SLOTS).map(|slot| (slot, Vec::new())).collect(), ..Timeline::default() };
+    let slots = prepared.slots.map(as_number);
+    let mut recorder = Recorder { pending: &pending, each_call, result: Ok(()), edge: 0.0, slots, timeline };
+    step_through(simulator, seed, prepared.fees, Some(&mut recorder), |board| {
+        let trade = board.trade(0);
+        let fair_price = board.price[0];
+        let edge = edge_of_trade(board, 0);
+        // The recorder puts this right.
+        let trader = Trader::Retail;
+        result = answer(board).map(|(failure, returned, gas, slots)| {
+            pending.replace(Some(TracedCall { trade, trader, fair_price, edge, failure, returned, gas, slots }));
         });
-        result.and(recorder.result).and(self.check_cancelled())?;
-        recorder.timeline.slots.retain(|(_, series)| series.iter().any(|&value| value != 0.0));
-        Ok(recorder.timeline)
-    }
+        if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    result.and(recorder.result).and(simulator.check_cancelled())?;
+    recorder.timeline.slots.retain(|(_, series)| series.iter().any(|&value| value != 0.0));
+    Ok(recorder.timeline)
 }

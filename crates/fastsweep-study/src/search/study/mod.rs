@@ -3,16 +3,17 @@
 mod grid;
 mod params;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use fastsweep_sol::{Assignment, Diagnostic, Number, Source, Tunables};
+use fastsweep_market::MarketConfig;
+use fastsweep_sol::{Assignment, BaseFiles, Diagnostic, Source, Tunables};
 use indexmap::IndexSet;
-use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use crate::engine::simulator::Simulator;
+use crate::market::MarketChanges;
 use crate::strategy::tunables;
 use crate::toml_file::{Node, TomlFile};
-use crate::{Error, Result, Seeds, load_strategy, with_constants};
+use crate::{Error, Failures, Params, Result, Seeds, load_strategy, with_constants};
 pub use grid::Grid;
 pub(crate) use params::{Entry, Param, Values};
 
@@ -27,41 +28,8 @@ pub struct Study {
     pub race: bool,
     /// Whether the tuner keeps candidates whose calls fail.
     pub allow_failures: bool,
+    market: MarketChanges,
     inputs: Vec<PathBuf>,
-}
-
-/// A candidate's constants, in the order of the study.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Params(pub Vec<(String, Number)>);
-
-impl Params {
-    pub fn get(&self, name: &str) -> Option<&Number> {
-        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
-    }
-}
-
-impl fmt::Display for Params {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", "))
-    }
-}
-
-/// Numbers that JSON readers may not hold in 64 bits are strings.
-impl Serialize for Params {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(self.0.len()))?;
-        for (name, value) in &self.0 {
-            match value {
-                Number::Bool(flag) => map.serialize_entry(name, flag),
-                Number::Integer(integer) => match (i64::try_from(integer), u64::try_from(integer)) {
-                    (Ok(small), _) => map.serialize_entry(name, &small),
-                    (_, Ok(large)) => map.serialize_entry(name, &large),
-                    _ => map.serialize_entry(name, &integer.to_string()),
-                },
-            }?;
-        }
-        map.end()
-    }
 }
 
 fn check_tuning_seeds(seeds: &Seeds) -> Result<(), Diagnostic> {
@@ -74,15 +42,36 @@ fn check_tuning_seeds(seeds: &Seeds) -> Result<(), Diagnostic> {
     }
 }
 
+fn read_market(file: &TomlFile, table: &Node) -> Result<MarketChanges> {
+    let names = MarketChanges::names();
+    file.fields(table, &names.iter().map(String::as_str).collect::<Vec<_>>())?;
+    let mut changes = MarketChanges::default();
+    for (name, node) in file.entries(table)? {
+        let value = file.text(node)?.replace('_', "").parse().map_err(|_| file.expected("a number", node))?;
+        let refuse = |error: Error| file.error(node.span(), Diagnostic::of_file(error.cause().message));
+        changes.set(name.get_ref(), value).map_err(refuse)?;
+    }
+    Ok(changes)
+}
+
 impl Study {
     /// Reads a study. `constants` are set in its strategy first.
     pub fn load(path: &Path, constants: &[(String, String)]) -> Result<Self> {
-        Self::read(TomlFile::read(path)?, vec![path.to_owned()], None, constants)
+        Self::load_with_base_files(path, constants, BaseFiles::default())
+    }
+
+    pub(crate) fn load_with_base_files(
+        path: &Path,
+        constants: &[(String, String)],
+        base_files: BaseFiles,
+    ) -> Result<Self> {
+        Self::read(TomlFile::read(path)?, vec![path.to_owned()], None, constants, base_files)
     }
 
     /// A study of a strategy that is already loaded. `text` is a study file without `strategy`.
     pub fn for_strategy(strategy: &Source, reference: Option<&Source>, text: &str) -> Result<Self> {
-        let study = Self::read(TomlFile::from_text("study", text), Vec::new(), Some(strategy), &[])?;
+        let base_files = strategy.base_files().clone();
+        let study = Self::read(TomlFile::from_text("study", text), Vec::new(), Some(strategy), &[], base_files)?;
         Ok(Self { reference: reference.cloned().unwrap_or(study.reference), ..study })
     }
 
@@ -91,16 +80,18 @@ impl Study {
         mut inputs: Vec<PathBuf>,
         strategy: Option<&Source>,
         constants: &[(String, String)],
+        base_files: BaseFiles,
     ) -> Result<Self> {
         let root = file.parse()?;
-        let fields = file.fields(&root, &["strategy", "reference", "seeds", "params", "race", "allow_failures"])?;
+        let fields =
+            file.fields(&root, &["strategy", "reference", "seeds", "params", "market", "race", "allow_failures"])?;
         let mut load = |node: &Node| {
             inputs.push(file.path(node)?);
             load_strategy(&inputs[inputs.len() - 1])
-                .map_err(|error| file.error(node.span(), Diagnostic::of_file(error.brief())))
+                .map_err(|error| file.error(node.span(), Diagnostic::of_file(error.cause().message)))
         };
         let strategy = strategy.cloned().map_or_else(|| load(file.required(&fields, "strategy", &root)?), Ok)?;
-        let strategy = with_constants(&strategy, constants)?;
+        let strategy = with_constants(&strategy.with_base_files(base_files), constants)?;
         let reference = fields.get("reference").map_or_else(|| Ok(strategy.clone()), |node| load(node))?;
         let seeds = fields.get("seeds").map(|node| {
             let seeds = file
@@ -129,6 +120,7 @@ impl Study {
             seeds: seeds.transpose()?.unwrap_or(Seeds::OFFICIAL),
             race: file.flag(fields.get("race"))?,
             allow_failures: file.flag(fields.get("allow_failures"))?,
+            market: fields.get("market").map(|table| read_market(&file, table)).transpose()?.unwrap_or_default(),
             file: file.clone(),
             tunables,
             reference,
@@ -138,9 +130,33 @@ impl Study {
     }
 
     pub fn set_seeds(&mut self, seeds: Seeds) -> Result<()> {
-        check_tuning_seeds(&seeds).map_err(|error| Error::misused(&Source::new("--seeds", ""), error))?;
+        check_tuning_seeds(&seeds).map_err(|error| Error::bad_argument("--seeds", error))?;
         self.seeds = seeds;
         Ok(())
+    }
+
+    /// These settings take the place of the same ones in its `[market]` table.
+    pub fn set_market(&mut self, changes: &MarketChanges) {
+        self.market.extend(changes);
+    }
+
+    /// `base`, with the settings of its `[market]` table.
+    pub fn market(&self, base: MarketConfig) -> MarketConfig {
+        self.market.apply(base)
+    }
+
+    /// The simulator for its searches, which have their own rule for failed calls.
+    pub(crate) fn simulator(&self, base: &Simulator) -> Result<Simulator> {
+        let mut simulator = base.in_market(self.market(base.market))?;
+        simulator.fail_fast = false;
+        Ok(simulator)
+    }
+
+    /// Refuses a candidate of the tuner whose calls have failed, unless the study allows that.
+    pub(crate) fn forbid_failures(&self, source: &Source, failures: &Failures) -> Result<()> {
+        let Some(failure) = failures.first().filter(|_| !self.allow_failures) else { return Ok(()) };
+        let help = "mend that, or let calls fail with `allow_failures = true` in the study";
+        Err(Error::refused(source, &[Diagnostic::of_file(failure.to_string()).help(help)]))
     }
 
     pub fn seeds(&self) -> &Seeds {
@@ -163,7 +179,7 @@ impl Study {
     /// Tells apart studies that may give different results.
     pub fn fingerprint(&self) -> String {
         let texts = [self.file.source.text(), self.strategy().text(), self.reference.text()];
-        crate::digest(format!("{texts:?} {} {}", self.seeds.key(), self.race))
+        crate::digest(format!("{texts:?} {} {} {:?}", self.seeds.key(), self.race, self.market))
     }
 
     fn name_of(&self, param: &Param) -> String {

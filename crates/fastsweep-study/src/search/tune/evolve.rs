@@ -1,7 +1,7 @@
 //! The search by CMA-ES: its first steps, its bounds, and how many seeds a generation gets.
 
-use super::arena::{Arena, Heat, Standings, Stopped, mean};
 use super::cma::Cma;
+use super::generations::{Allowance, Search, Standings, Stopped, mean};
 use super::space::Point;
 use crate::Result;
 
@@ -55,10 +55,10 @@ fn folded(point: &[f64]) -> Point {
 /// First steps that each cost about as much edge as a step towards the optimum could gain.
 ///
 /// A strategy that is tuned already would be thrown far off by wide steps, and a rough one held back by narrow ones.
-fn first_spreads(arena: &mut Arena, center: &[f64]) -> Result<Vec<f64>> {
+fn first_spreads(search: &mut Search, center: &[f64]) -> Result<Vec<f64>> {
     let mut spreads = vec![FIRST_SPREAD; center.len()];
     let cost = ((2 * center.len() + 1) * PROBE_SEEDS) as u64;
-    for _ in 0..PROBES.min(arena.budget / 20 / cost) {
+    for _ in 0..PROBES.min(search.budget / 20 / cost) {
         let moved = |axis: usize, sign: f64| {
             let mut point = center.to_vec();
             point[axis] += sign * spreads[axis];
@@ -66,12 +66,7 @@ fn first_spreads(arena: &mut Arena, center: &[f64]) -> Result<Vec<f64>> {
         };
         let points: Vec<_> =
             (0..center.len()).flat_map(|axis| [moved(axis, -1.0), moved(axis, 1.0)]).chain([folded(center)]).collect();
-        let seeds = arena.deal(PROBE_SEEDS)?;
-        let scores: Vec<_> = arena
-            .play(&points.iter().collect::<Vec<_>>(), &seeds)?
-            .iter()
-            .map(|edges| edges.as_deref().ok().map(mean))
-            .collect();
+        let scores = search.probe(&points, PROBE_SEEDS)?;
         let Some(here) = scores[2 * center.len()] else { break };
         let (sides, _) = scores.as_chunks::<2>();
         let gain = |sides: &[Option<f64>; 2]| sides.iter().flatten().map(|score| score - here).fold(0.0, f64::max);
@@ -98,35 +93,38 @@ fn reliability(standings: &Standings, shared: usize, seeds: usize) -> Option<f64
     });
     let count = scored.len() as f64;
     let squares: f64 = first.iter().zip(&second).map(|(a, b)| (a - b) * (a - b)).sum();
-    let (correlation, halves) =
-        ((1.0 - 6.0 * squares / (count * (count * count - 1.0))).max(0.0), 2.0 * seeds as f64 / shared as f64);
+    let correlation = (1.0 - 6.0 * squares / (count * (count * count - 1.0))).max(0.0);
+    let halves = 2.0 * seeds as f64 / shared as f64;
     (scored.len() > 3).then_some(halves * correlation / (1.0 + (halves - 1.0) * correlation))
 }
 
 /// Returns why it stopped, and the points that may be the best.
-pub(super) fn search(arena: &mut Arena, is_diagonal: bool) -> Result<(Stopped, Vec<Point>)> {
-    let center: Vec<_> = arena.space.start().into_iter().map(unfold).collect();
+pub(super) fn run(search: &mut Search, is_diagonal: bool) -> Result<(Stopped, Vec<Point>)> {
+    let center: Vec<_> = search.space.start().into_iter().map(unfold).collect();
     let population = (((4.0 + 3.0 * libm::log(center.len() as f64)) * POPULATION_FACTOR) as usize).next_multiple_of(4);
-    let spreads = first_spreads(arena, &center)?;
+    let spreads = first_spreads(search, &center)?;
     let mut cma = Cma::new(center, spreads, population, is_diagonal);
-    let (mut seeds, mut flat_for, mut leader) = (LEAST_SEEDS, 0, None);
+    let mut seeds = LEAST_SEEDS;
+    let mut flat_for = 0;
+    let mut leader = None;
     // Each mean, with the simulations spent by then.
     let mut means = Vec::new();
 
     let stopped = loop {
-        let count = (seeds.round() as usize).min(arena.deck.len());
+        let count = (seeds.round() as usize).min(search.seed_count());
         let most_simulations = ((population + 1) * count) as u64;
-        if let Some(stopped) = arena.must_stop(most_simulations)?.or((flat_for >= FLAT.1).then_some(Stopped::Converged))
+        if let Some(stopped) =
+            search.must_stop(most_simulations)?.or((flat_for >= FLAT.1).then_some(Stopped::Converged))
         {
             break stopped;
         }
-        for (spread, grain) in cma.spread.iter_mut().zip(arena.space.grain(&folded(cma.mean.as_slice()))) {
+        for (spread, grain) in cma.spread.iter_mut().zip(search.space.grain(&folded(cma.mean.as_slice()))) {
             *spread = spread.max(LEAST_SPREAD_IN_STEPS * grain).min(MOST_SPREAD);
         }
-        let points: Vec<_> = cma.ask(&mut arena.rng).iter().map(|point| folded(point)).collect();
+        let points: Vec<_> = cma.ask(&mut search.rng).iter().map(|point| folded(point)).collect();
         let first_seeds = if count >= LEAST_RACED_SEEDS { count.div_ceil(2) } else { count };
-        let heat = Heat { first_seeds, most_seeds: count, most_simulations, places: population / 2 };
-        let standings = arena.race(&points, &heat, cma.spread.mean())?;
+        let allowance = Allowance { first_seeds, most_seeds: count, most_simulations, places: population / 2 };
+        let standings = search.race(&points, &allowance, cma.spread.mean())?;
         cma.tell(&standings.ranking);
 
         // More seeds when noise upsets the ranking, and fewer when it does not.
@@ -140,12 +138,12 @@ pub(super) fn search(arena: &mut Arena, is_diagonal: bool) -> Result<(Stopped, V
             0
         };
         leader = best.map(|_| points[standings.ranking[0]].clone()).or(leader);
-        means.push((arena.spent, folded(cma.mean.as_slice())));
+        means.push((search.spent, folded(cma.mean.as_slice())));
     };
 
     // The mean wanders with the noise, so its recent averages are usually better than its last place.
     let average_since = |share: f64| {
-        let recent: Vec<_> = means.iter().filter(|(spent, _)| *spent as f64 >= share * arena.spent as f64).collect();
+        let recent: Vec<_> = means.iter().filter(|(spent, _)| *spent as f64 >= share * search.spent as f64).collect();
         let axis_mean = |axis: usize| mean(&recent.iter().map(|(_, point)| point[axis]).collect::<Vec<_>>());
         (!recent.is_empty()).then(|| (0..cma.mean.len()).map(axis_mean).collect())
     };

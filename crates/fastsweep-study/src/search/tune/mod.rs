@@ -1,24 +1,28 @@
 //! The tuner: a search on fresh seeds, a final among its best points, and a gain measured on seeds that neither saw.
 
-mod arena;
 mod cma;
 mod evolve;
+mod generations;
 mod refine;
 mod space;
+mod survey;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use fastsweep_sol::Assignment;
-use indexmap::IndexSet;
-use rand::SeedableRng;
-use rand_pcg::Pcg64;
+use fastsweep_sol::Source;
 use serde::Serialize;
 
-use crate::search::sweep::Rules;
-use crate::{Comparison, Error, Journal, Params, Ranked, Result, Runner, Seeds, Study, Sweep, grouped};
-use arena::{Arena, Clock};
-pub use arena::{Generation, Stopped};
-use space::{Point, Space};
+use super::race::Rules;
+use super::study::Study;
+use super::sweep::{Ranked, Ranking, Sweep, blame_reference, check_reference};
+use crate::check::verdict::check_source;
+use crate::engine::result_store::ResultStore;
+use crate::engine::simulator::Simulator;
+use crate::score::run::{Comparison, pair, run};
+use crate::{Error, Market, Params, Result, Seeds, grouped};
+use generations::Search;
+pub use generations::{Generation, Stopped};
+use space::Space;
 
 /// A quarter of the study's seeds is set aside, but no more than this.
 const MOST_HELD_OUT: usize = 2_000;
@@ -26,10 +30,9 @@ const LEAST_SEEDS: usize = 16;
 const LEAST_BUDGET: u64 = 500;
 /// The search's own finalists, and the start.
 const MOST_FINALISTS: u64 = 6;
-/// The final's share of the budget, and the most seeds that it takes.
-const FINAL: (u64, u64) = (25, 2_000);
-/// Points along each axis through the winner, and along each side of the map of the two that matter most.
-const SLICE_POINTS: usize = 7;
+/// The final gets one part in so many of the budget.
+const FINAL_SHARE: u64 = 25;
+const MOST_FINAL_SEEDS: u64 = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -67,7 +70,9 @@ pub struct TuneOptions {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Tuning {
+    pub market: Market,
     pub method: Method,
     pub tuner_seed: u64,
     pub stopped: Stopped,
@@ -113,119 +118,82 @@ impl Study {
     }
 }
 
-impl Runner {
-    /// Searches a study's ranges. Run again with the same journal, it resumes and ends with the same bits.
-    pub fn tune(&self, study: &Study, options: &TuneOptions, journal: &Journal) -> Result<Tuning> {
-        self.check_study(study)?;
-        let space = Space::new(study)?;
-        let method = method_for(space.dimensions(), options.method)?;
-        let budget = options.budget.or(options.time.is_none().then(|| (4_000 * space.dimensions() as u64).max(25_000)));
-        if budget.is_some_and(|budget| budget < LEAST_BUDGET) || study.seeds.count() < LEAST_SEEDS {
-            return Err(Error::usage(format!(
-                "tuning needs at least {LEAST_SEEDS} seeds and a budget of {} simulations",
-                grouped(LEAST_BUDGET)
-            )));
+pub(crate) fn tune(
+    simulator: &Simulator,
+    study: &Study,
+    options: &TuneOptions,
+    store: &dyn ResultStore,
+) -> Result<Tuning> {
+    let simulator = &study.simulator(simulator)?;
+    check_source(simulator, study.strategy(), simulator.engine)?;
+    let space = Space::new(study)?;
+    let method = method_for(space.dimensions(), options.method)?;
+    let budget = options.budget.or(options.time.is_none().then(|| (4_000 * space.dimensions() as u64).max(25_000)));
+    if budget.is_some_and(|budget| budget < LEAST_BUDGET) || study.seeds.count() < LEAST_SEEDS {
+        return Err(Error::usage(format!(
+            "tuning needs at least {LEAST_SEEDS} seeds and a budget of {} simulations",
+            grouped(LEAST_BUDGET)
+        )));
+    }
+
+    // A reference without a score should not come to light only after the search.
+    let held_out_seeds = study.held_out_seeds();
+    run(simulator, &study.reference, &held_out_seeds, store, |_, _| Ok(())).map_err(blame_reference)?;
+
+    let search_seeds = study.seeds.slice(0..study.seeds.count() - held_out_seeds.count());
+    let final_size =
+        budget.map_or(MOST_FINAL_SEEDS, |budget| (budget / FINAL_SHARE / MOST_FINALISTS).clamp(8, MOST_FINAL_SEEDS));
+    let search_budget = budget.map(|budget| budget - final_size * MOST_FINALISTS);
+    let mut search = Search::new(simulator, &space, &search_seeds, options, search_budget, store);
+    search.begin()?;
+    let (stopped, mut points) = match method {
+        Method::Refine => refine::run(&mut search)?,
+        _ => evolve::run(&mut search, method == Method::Diagonal)?,
+    };
+
+    points.push(space.start());
+    let (finalists, finalist_points): (Vec<_>, Vec<_>) = space.distinct_candidates(&points).into_iter().unzip();
+    let sources: Vec<_> = finalists.iter().map(|finalist| study.tunables.apply(finalist)).collect();
+    let final_seeds = search.fresh_seeds(final_size as usize)?;
+    let reference = check_reference(simulator, study, &final_seeds, store)?;
+    let rules = Rules::for_ranking(false, study.allow_failures);
+    let mut ranking = Ranking::new(simulator, study, &finalists, &final_seeds, rules, store);
+    for (index, source) in sources.iter().enumerate() {
+        if let Some(cause) = search.disqualification(source) {
+            ranking.race.disqualify(index, cause);
         }
-
-        let held_out = study.held_out_seeds();
-        let searched = study.seeds.slice(0..study.seeds.count() - held_out.count());
-        let final_seeds = budget.map_or(FINAL.1, |budget| (budget / FINAL.0 / MOST_FINALISTS).clamp(8, FINAL.1));
-        let key = self.key(&[&study.fingerprint(), &format!("{options:?}")]);
-        let mut arena = Arena {
-            runner: self,
-            study,
-            space: &space,
-            journal,
-            rng: Pcg64::seed_from_u64(options.tuner_seed),
-            deck: searched.to_vec(),
-            dealt: searched.count(),
-            budget: budget.map_or(arena::UNLIMITED, |budget| budget - final_seeds * MOST_FINALISTS),
-            spent: 0,
-            clock: options.time.map(|limit| Clock { key, limit, used: Duration::ZERO, last_read: Instant::now() }),
-            gate: Default::default(),
-            history: Vec::new(),
-        };
-        arena.show_progress();
-        arena.check_start(4)?;
-        let (stopped, mut points) = match method {
-            Method::Refine => refine::search(&mut arena)?,
-            _ => evolve::search(&mut arena, method == Method::Diagonal)?,
-        };
-
-        points.push(space.start());
-        let rules = Rules {
-            reference: &study.reference,
-            races: false,
-            allows_failures: study.allow_failures,
-            has_winner: true,
-        };
-        let seeds = arena.deal(final_seeds as usize)?;
-        let finalists = self.sweep_candidates(study, candidates(&space, &points), &seeds, rules, journal)?;
-        let simulations = arena.spent + finalists.simulations;
-        let params = finalists.winner.as_ref().map(|_| finalists.candidates[0].params.clone());
-        let winner =
-            points.iter().find(|point| space.candidate(point).ok().map(|values| study.params(&values)) == params);
-        let surroundings =
-            winner.filter(|_| params.is_some()).map(|winner| survey(&mut arena, winner, simulations)).transpose()?;
-        let measure = |winner| self.pair([winner, &study.reference], &held_out, Some(journal), |_, _| Ok(()));
-        Ok(Tuning {
-            method,
-            tuner_seed: options.tuner_seed,
-            stopped,
-            budget,
-            simulations,
-            params,
-            held_out: finalists.winner.as_ref().map(measure).transpose()?,
-            finalists_on_search_seeds: finalists,
-            surroundings_on_search_seeds: surroundings.unwrap_or_default(),
-            history: arena.history,
-        })
     }
+    ranking.race.finish()?;
+    let simulations = search.spent + ranking.race.spent();
+
+    let survey_seeds = survey::seeds(&mut search, simulations)?;
+    let chosen = ranking.choose_winner(finalists.len(), |leader| {
+        let held_out = measure_gain(&search, &sources[leader], &held_out_seeds)?;
+        let surroundings = survey::survey(&search, finalist_points[leader], &survey_seeds)?;
+        Ok((held_out, surroundings))
+    })?;
+    let (winner, measured) = chosen.unzip();
+    let (held_out, surroundings) = measured.unzip();
+    let finalists = ranking.into_sweep(&reference, winner)?;
+    Ok(Tuning {
+        market: simulator.market.into(),
+        method,
+        tuner_seed: options.tuner_seed,
+        stopped,
+        budget,
+        simulations,
+        params: finalists.winner.as_ref().map(|_| finalists.candidates[0].params.clone()),
+        held_out,
+        finalists_on_search_seeds: finalists,
+        surroundings_on_search_seeds: surroundings.unwrap_or_default(),
+        history: search.history,
+    })
 }
 
-/// Each once, in order.
-fn candidates(space: &Space, points: &[Point]) -> Vec<Vec<Assignment>> {
-    points.iter().filter_map(|point| space.candidate(point).ok()).collect::<IndexSet<_>>().into_iter().collect()
-}
-
-/// Plays points around the winner for the report, with about a twentieth of the simulations that the search had.
-fn survey(arena: &mut Arena, winner: &Point, simulations: u64) -> Result<Vec<Ranked>> {
-    const REACH: f64 = 0.3;
-    let Arena { runner, study, space, journal, .. } = *arena;
-    let along = |point: &Point, axis: usize| {
-        let moved = |index: usize| {
-            let mut point = point.clone();
-            let offset = REACH * (2.0 * index as f64 / (SLICE_POINTS - 1) as f64 - 1.0);
-            point[axis] = (point[axis] + offset).clamp(0.0, 1.0);
-            point
-        };
-        (0..SLICE_POINTS).map(moved).collect::<Vec<_>>()
-    };
-    let slices: Vec<_> = (0..winner.len()).map(|axis| along(winner, axis)).collect();
-    let count = (winner.len() + SLICE_POINTS) * (SLICE_POINTS - 1);
-    let seeds = arena.deal((simulations as usize / 20 / count).clamp(2, 256))?;
-    let reference = &study.tunables.apply(&space.candidate(winner)?);
-    let rules = Rules { reference, races: false, allows_failures: study.allow_failures, has_winner: false };
-    let play = |points: &[Point]| {
-        Ok(runner.sweep_candidates(study, candidates(space, points), &seeds, rules, journal)?.candidates)
-    };
-
-    let mut points = slices.concat();
-    let played: Vec<Ranked> = play(&points)?;
-    let gain = |point: &Point| {
-        let params = study.params(&space.candidate(point).ok()?);
-        played.iter().find(|ranked| ranked.params == params)?.mean_diff
-    };
-    let swing = |slice: &Vec<Point>| {
-        let gains: Vec<_> = slice.iter().filter_map(gain).collect();
-        gains.iter().copied().fold(f64::MIN, f64::max) - gains.iter().copied().fold(f64::MAX, f64::min)
-    };
-    let mut axes: Vec<_> = slices.iter().map(swing).zip(0..).collect();
-    axes.sort_by(|a, b| b.0.total_cmp(&a.0));
-    if let [(_, first), (_, second), ..] = axes[..] {
-        points.extend(slices[first].iter().flat_map(|point| along(point, second)));
-    }
-    let (mut all, params) = (play(&points)?, study.params(&space.candidate(winner)?));
-    all.sort_by_key(|ranked| ranked.params != params);
-    Ok(all)
+/// A finalist less the reference. The rules of the search hold on these seeds too.
+fn measure_gain(search: &Search, finalist: &Source, held_out: &Seeds) -> Result<Comparison> {
+    let study = search.study;
+    let comparison = pair(search.simulator, [finalist, &study.reference], held_out, search.store, |_, _| Ok(()))?;
+    study.forbid_failures(finalist, &comparison.a.failures)?;
+    Ok(comparison)
 }

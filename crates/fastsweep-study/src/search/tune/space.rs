@@ -1,6 +1,7 @@
 //! A study's values as the unit cube, which is all that a search sees.
 
 use fastsweep_sol::{Assignment, Diagnostic, Number};
+use indexmap::IndexMap;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive, Zero};
 
@@ -14,7 +15,7 @@ pub(super) type Point = Vec<f64>;
 const DIGITS: u32 = 5;
 
 pub(super) struct Space<'a> {
-    study: &'a Study,
+    pub study: &'a Study,
     params: &'a [Param],
     /// The positions in `params` of those that vary.
     axes: Vec<usize>,
@@ -130,6 +131,17 @@ impl<'a> Space<'a> {
             scale.coordinate(scale.index(coordinate) + 1.0) - coordinate
         };
         self.axes.iter().zip(point).map(grain).collect()
+    }
+
+    /// The candidates that these points stand for, each once and in order, with the first point that gives it.
+    pub fn distinct_candidates<'p>(&self, points: &'p [Point]) -> IndexMap<Vec<Assignment>, &'p Point> {
+        let mut candidates = IndexMap::new();
+        for point in points {
+            if let Ok(candidate) = self.candidate(point) {
+                candidates.entry(candidate).or_insert(point);
+            }
+        }
+        candidates
     }
 
     /// It fails where a tie has no value.

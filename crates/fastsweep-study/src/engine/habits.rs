@@ -1,4 +1,4 @@
-//! What a strategy does with orders of each size, and what it quotes, counted while many lanes play.
+//! What a strategy does with orders of each size, and what it quotes, counted while many lanes run.
 
 use fastsweep_market::{Board, Lanes, Observer, Trader};
 use serde::Serialize;
@@ -40,7 +40,7 @@ impl Default for Habits {
 }
 
 impl SizeBin {
-    pub(super) fn sums(&mut self) -> [&mut f64; 5] {
+    pub(crate) fn sums(&mut self) -> [&mut f64; 5] {
         [&mut self.orders, &mut self.offered_y, &mut self.taken_y, &mut self.retail_edge, &mut self.arb_edge_after]
     }
 }
@@ -59,12 +59,12 @@ impl Habits {
 }
 
 /// What a pool gained, at the fair price, by the trade that it has just made.
-pub(super) fn edge_of_trade(board: &Board, lane: usize) -> f64 {
+pub(crate) fn edge_of_trade(board: &Board, lane: usize) -> f64 {
     (board.amount_x[lane] * board.price[lane] - board.amount_y[lane]) * (2.0 * board.is_buy[lane] - 1.0)
 }
 
 #[derive(Default)]
-struct Watched {
+struct LaneHabits {
     habits: Box<Habits>,
     /// The step that is running, and the fees in force.
     step: f64,
@@ -73,7 +73,7 @@ struct Watched {
     largest: (f64, usize),
 }
 
-impl Watched {
+impl LaneHabits {
     fn count_fees(&mut self, steps: u64) {
         for (counts, fee) in self.habits.fee_steps.iter_mut().zip(self.fees) {
             // A round fee must not fall into the bin below by rounding.
@@ -82,11 +82,11 @@ impl Watched {
     }
 }
 
-pub(crate) struct HabitsObserver(Vec<Watched>);
+pub(crate) struct HabitsObserver(Vec<LaneHabits>);
 
 impl HabitsObserver {
     pub fn new(lanes: usize) -> Self {
-        Self((0..lanes).map(|_| Watched::default()).collect())
+        Self((0..lanes).map(|_| LaneHabits::default()).collect())
     }
 
     /// A lane's habits, once its tape has ended.
@@ -100,24 +100,24 @@ impl Observer for HabitsObserver {
     fn observe(&mut self, trader: Trader, pools: u64, board: &Board) {
         if trader == Trader::Arbitrageur {
             for lane in Lanes::new(pools as u32, 0).iter() {
-                let watched = &mut self.0[lane];
-                watched.habits.by_size[watched.largest.1].arb_edge_after += edge_of_trade(board, lane);
+                let own = &mut self.0[lane];
+                own.habits.by_size[own.largest.1].arb_edge_after += edge_of_trade(board, lane);
             }
             return;
         }
         // Whether a lane has an order or a trade is a coin toss, so these are counted by multiplying, not by branching.
-        for (lane, watched) in self.0.iter_mut().enumerate() {
+        for (lane, own) in self.0.iter_mut().enumerate() {
             let (step, order, price) = (board.step[lane], board.order[lane], board.price[lane]);
-            watched.count_fees(u64::from(step != watched.step));
-            (watched.step, watched.fees) = (step, [board.bid_fee[lane], board.ask_fee[lane]]);
+            own.count_fees(u64::from(step != own.step));
+            (own.step, own.fees) = (step, [board.bid_fee[lane], board.ask_fee[lane]]);
 
             let (size, has_order, traded) = (order.max(-order * price), order != 0.0, pools >> lane & 1 == 1);
             let index = ((size as u32 | 1).ilog2() as usize).min(SIZE_BINS - 1);
-            let largest = (step, if step == watched.largest.0 { index.max(watched.largest.1) } else { index });
-            watched.largest = std::hint::select_unpredictable(has_order, largest, watched.largest);
+            let largest = (step, if step == own.largest.0 { index.max(own.largest.1) } else { index });
+            own.largest = std::hint::select_unpredictable(has_order, largest, own.largest);
             let paid = [board.amount_y[lane], board.amount_x[lane] * price][usize::from(order < 0.0)];
             let [taken, edge] = std::hint::select_unpredictable(traded, [paid, edge_of_trade(board, lane)], [0.0; 2]);
-            let bin = &mut watched.habits.by_size[index];
+            let bin = &mut own.habits.by_size[index];
             bin.orders += f64::from(has_order);
             (bin.offered_y, bin.taken_y, bin.retail_edge) =
                 (bin.offered_y + size, bin.taken_y + taken, bin.retail_edge + edge);

@@ -1,0 +1,62 @@
+//! The market's flags.
+
+use clap::Args;
+use fastsweep_study::{Error, MarketChanges, MarketConfig, Result};
+
+/// The flags of `amm-match run`.
+#[derive(Args)]
+#[command(next_help_heading = "Market (`run` and `pair` take lists, as in 0.001,0.002)")]
+pub struct MarketArgs {
+    /// Steps in a simulation [default: 10000]
+    #[arg(long, value_name = "N", value_delimiter = ',', allow_negative_numbers = true)]
+    steps: Vec<f64>,
+    /// The fair price at the start; it leaves the reserves alone [default: 100]
+    #[arg(long, value_name = "PRICE", value_delimiter = ',', allow_negative_numbers = true)]
+    initial_price: Vec<f64>,
+    /// Each pool's X at the start [default: 100]
+    #[arg(long, value_name = "X", value_delimiter = ',', allow_negative_numbers = true)]
+    initial_x: Vec<f64>,
+    /// Each pool's Y at the start [default: 10000]
+    #[arg(long, value_name = "Y", value_delimiter = ',', allow_negative_numbers = true)]
+    initial_y: Vec<f64>,
+    /// Per step [default: drawn for each seed]
+    #[arg(long, value_name = "SIGMA", value_delimiter = ',', allow_negative_numbers = true)]
+    volatility: Vec<f64>,
+    /// Mean orders per step [default: drawn for each seed]
+    #[arg(long, value_name = "RATE", value_delimiter = ',', allow_negative_numbers = true)]
+    retail_rate: Vec<f64>,
+    /// Mean order size in Y [default: drawn for each seed]
+    #[arg(long, value_name = "Y", value_delimiter = ',', allow_negative_numbers = true)]
+    retail_size: Vec<f64>,
+    /// The spread of the logarithm of order sizes [default: 1.2]
+    #[arg(long, value_name = "SIGMA", value_delimiter = ',', allow_negative_numbers = true)]
+    retail_size_sigma: Vec<f64>,
+}
+
+impl MarketArgs {
+    /// Every combination of the values given.
+    pub fn combinations(&self) -> Result<Vec<MarketChanges>> {
+        MarketChanges::combinations(&[
+            ("steps", &self.steps),
+            ("initial_price", &self.initial_price),
+            ("initial_x", &self.initial_x),
+            ("initial_y", &self.initial_y),
+            ("volatility", &self.volatility),
+            ("retail_rate", &self.retail_rate),
+            ("retail_size", &self.retail_size),
+            ("retail_size_sigma", &self.retail_size_sigma),
+        ])
+    }
+
+    /// For a command that takes one market.
+    pub fn changes(&self) -> Result<MarketChanges> {
+        match &self.combinations()?[..] {
+            [only] => Ok(only.clone()),
+            _ => Err(Error::usage("only `run` and `pair` take a list of values for a market's setting")),
+        }
+    }
+
+    pub fn config(&self) -> Result<MarketConfig> {
+        Ok(self.changes()?.apply(MarketConfig::default()))
+    }
+}
