@@ -2,22 +2,26 @@
 //!
 //! The official checks rule out every opcode that reaches another account, so a transaction is one frame.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use alloy_primitives::{Address, B256, Bytes, Log};
-use fastsweep_sol::ir::{CALLER, Entry, SLOTS, Slots, Word};
+use fastsweep_sol::ir::{CALLER, CELL, Entry, SLOTS, Slots, Word};
 use revm_context_interface::cfg::GasParams;
 use revm_context_interface::context::{SStoreResult, SelfDestructResult, StateLoad};
 use revm_context_interface::host::{Host, LoadError};
 use revm_context_interface::journaled_state::AccountInfoLoad;
 use revm_interpreter::bytecode::Bytecode;
-use revm_interpreter::gas::{COLD_SLOAD_COST, SSTORE_SET, WARM_SSTORE_RESET};
-use revm_interpreter::instructions::gas_table_spec;
+use revm_interpreter::bytecode::opcode::DIV;
+use revm_interpreter::gas::{COLD_SLOAD_COST, SSTORE_SET, WARM_SSTORE_RESET, WARM_STORAGE_READ_COST};
+use revm_interpreter::instructions::{arithmetic, gas_table_spec};
 use revm_interpreter::interpreter::{EthInterpreter, ExtBytecode};
+use revm_interpreter::interpreter_types::Jumps;
 use revm_interpreter::primitives::hardfork::SpecId;
 use revm_interpreter::state::AccountInfo;
 use revm_interpreter::{
-    CallInput, GasTable, InputsImpl, InstructionResult, InstructionTable, Interpreter, SharedMemory, instruction_table,
+    CallInput, GasTable, InputsImpl, Instruction, InstructionContext, InstructionExecResult, InstructionResult,
+    InstructionTable, Interpreter, SharedMemory, instruction_table,
 };
 
 use crate::Artifact;
@@ -29,6 +33,9 @@ const DEPOSIT_GAS_PER_BYTE: u64 = 200;
 const MAX_CREATION_BYTES: usize = 49_152;
 /// Refunds are at most this part of the gas spent.
 const REFUND_QUOTIENT: u64 = 5;
+/// Where solc's code keeps the address of its next allocation, and the lowest such address.
+const FREE_MEMORY_POINTER: std::ops::Range<usize> = 0x40..0x60;
+const LEAST_FIRST_FREE: u64 = 0x80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -47,13 +54,15 @@ pub struct Receipt {
     pub gas_needed: u64,
     /// After refunds, as the official engine would see it.
     pub gas_used: u64,
-    /// What it needed beyond the transaction, the first use of each slot and the slots' net changes.
+    /// What it needed beyond the transaction, its memory, and the surcharges for cold slots and for changing slots.
+    /// This part depends only on the path through the code.
     pub gas_for_computing: u64,
+    pub gas_for_memory: u64,
 }
 
 impl Receipt {
     fn spending_all(ending: Ending, gas: u64) -> Self {
-        Self { ending, gas_needed: gas, gas_used: gas, gas_for_computing: gas }
+        Self { ending, gas_needed: gas, gas_used: gas, gas_for_computing: gas, gas_for_memory: 0 }
     }
 }
 
@@ -122,6 +131,9 @@ impl Default for Machine {
             original: Slots::default(),
             slots: Slots::default(),
             warm: 0,
+            warm_strays: BTreeSet::new(),
+            surcharges: 0,
+            divisions: Vec::new(),
             account: AccountInfo::default(),
         };
         Self {
@@ -184,6 +196,34 @@ impl Machine {
         self.transact(contract.0.clone(), entry, calldata, slots, [upfront, limit])
     }
 
+    /// The cells of memory that the code sets aside before it allocates: four, and any variables moved off the stack.
+    pub fn reserved_cells(&mut self, contract: &Contract) -> u64 {
+        // No function has the constructor's selector, so the call ends right after setting the free memory pointer.
+        self.call(contract, Entry::Constructor, &[], &mut Slots::default());
+        let memory = self.interpreter.memory.context_memory();
+        let first_free = memory.get(FREE_MEMORY_POINTER).map_or(0, |bytes| Word::from_be_slice(bytes).saturating_to());
+        first_free.max(LEAST_FIRST_FREE) / CELL
+    }
+
+    /// The gas of each round of a loop in `afterSwap` in which one instruction divides by one of `divisors`, then by the other.
+    pub fn round_gas(
+        contract: &Contract,
+        inputs: &[Word],
+        slots: &Slots,
+        dividend: Word,
+        divisors: [Word; 2],
+    ) -> Vec<u64> {
+        let mut machine = Self::default();
+        machine.instructions[usize::from(DIV)] = Instruction::new(record_division);
+        machine.call(contract, Entry::AfterSwap, inputs, &mut slots.clone());
+        let divisions = &mut machine.world.divisions;
+        divisions.retain(|division| division.dividend == dividend && divisors.contains(&division.divisor));
+        let rounds = divisions
+            .array_windows()
+            .filter(|[first, next]| first.instruction == next.instruction && [first.divisor, next.divisor] == divisors);
+        rounds.map(|[first, next]| first.gas_left - next.gas_left).collect()
+    }
+
     fn transact(
         &mut self,
         code: Bytecode,
@@ -195,7 +235,7 @@ impl Machine {
         let Some(available) = limit.checked_sub(upfront) else {
             return Receipt::spending_all(Ending::Invalid, 0);
         };
-        (self.world.original, self.world.slots, self.world.warm) = (*slots, *slots, 0);
+        self.world.begin(slots);
         let input = InputsImpl {
             target_address: entry.address(),
             caller_address: CALLER,
@@ -223,8 +263,10 @@ impl Machine {
             }
             cause => (Ending::Halted(cause), limit, 0),
         };
-        let gas_for_computing = gas_needed.saturating_sub(upfront + self.world.storage_gas());
-        Receipt { ending, gas_needed, gas_used: gas_needed - refund, gas_for_computing }
+        let cells = result.gas.memory().words_num as u64;
+        let gas_for_memory = 3 * cells + cells * cells / 512;
+        let gas_for_computing = gas_needed.saturating_sub(upfront + gas_for_memory + self.world.surcharges);
+        Receipt { ending, gas_needed, gas_used: gas_needed - refund, gas_for_computing, gas_for_memory }
     }
 }
 
@@ -239,20 +281,44 @@ fn upfront_gas(data: &[u8]) -> u64 {
     TRANSACTION_GAS + data.iter().map(|&byte| if byte == 0 { 4 } else { 16 }).sum::<u64>()
 }
 
+struct Division {
+    instruction: usize,
+    dividend: Word,
+    divisor: Word,
+    gas_left: u64,
+}
+
+fn record_division(context: InstructionContext<'_, World, EthInterpreter>) -> InstructionExecResult {
+    if let [.., divisor, dividend] = context.interpreter.stack.data()[..] {
+        let instruction = context.interpreter.bytecode.pc();
+        let gas_left = context.interpreter.gas.remaining();
+        context.host.divisions.push(Division { instruction, dividend, divisor, gas_left });
+    }
+    arithmetic::div(context)
+}
+
 struct World {
     gas: GasParams,
     /// As the transaction found them.
     original: Slots,
     slots: Slots,
     warm: u32,
+    /// The warm keys past the 32 slots.
+    warm_strays: BTreeSet<Word>,
+    /// What the slots have cost beyond the price of a warm access.
+    surcharges: u64,
+    /// Filled only by [`record_division`].
+    divisions: Vec<Division>,
     account: AccountInfo,
 }
 
 impl World {
-    fn storage_gas(&self) -> u64 {
-        let changed = self.original.iter().zip(&self.slots).filter(|(old, new)| old != new);
-        let changes: u64 = changed.map(|(old, _)| if old.is_zero() { SSTORE_SET } else { WARM_SSTORE_RESET }).sum();
-        COLD_SLOAD_COST * u64::from(self.warm.count_ones()) + changes
+    fn begin(&mut self, slots: &Slots) {
+        self.original = *slots;
+        self.slots = *slots;
+        self.warm = 0;
+        self.warm_strays.clear();
+        self.surcharges = 0;
     }
 
     /// A slot's index, and whether this is the transaction's first use of it.
@@ -292,8 +358,13 @@ impl Host for World {
     }
 
     fn sload_skip_cold_load(&mut self, _: Address, key: Word, _: bool) -> Result<StateLoad<Word>, LoadError> {
-        let (index, is_cold) = self.touch(key)?;
-        Ok(StateLoad::new(self.slots[index], is_cold))
+        // solc may move a load ahead of the check of its index.
+        let (value, is_cold) = match self.touch(key) {
+            Ok((index, is_cold)) => (self.slots[index], is_cold),
+            Err(_) => (Word::ZERO, self.warm_strays.insert(key)),
+        };
+        self.surcharges += u64::from(is_cold) * (COLD_SLOAD_COST - WARM_STORAGE_READ_COST);
+        Ok(StateLoad::new(value, is_cold))
     }
 
     fn sstore_skip_cold_load(
@@ -305,6 +376,11 @@ impl Host for World {
     ) -> Result<StateLoad<SStoreResult>, LoadError> {
         let (index, is_cold) = self.touch(key)?;
         let present_value = std::mem::replace(&mut self.slots[index], new_value);
+        self.surcharges += u64::from(is_cold) * COLD_SLOAD_COST;
+        if present_value == self.original[index] && new_value != present_value {
+            let change = if present_value.is_zero() { SSTORE_SET } else { WARM_SSTORE_RESET };
+            self.surcharges += change - WARM_STORAGE_READ_COST;
+        }
         Ok(StateLoad::new(SStoreResult { original_value: self.original[index], present_value, new_value }, is_cold))
     }
 

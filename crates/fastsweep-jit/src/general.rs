@@ -6,8 +6,8 @@ use fastsweep_sol::ir::{
 };
 use fastsweep_sol::{FileId, Span, with_stack};
 
-use crate::gas::{self, Estimate, Usage};
-use crate::memory;
+use crate::gas::{self, HiddenLoop, Path, Usage};
+use crate::memory::{self, HEAP_BYTES};
 use crate::profile::{Counts, Profile};
 
 /// The EVM's limit.
@@ -15,6 +15,9 @@ pub(crate) const MAX_STACK_WORDS: u32 = 1024;
 
 /// Most slots are filled once, before this step. That says nothing about the rest of a simulation.
 const FIRST_STEPS: u64 = 64;
+
+/// Thousands of times the internal calls that fit any gas limit, if solc keeps them.
+const MAX_CALLS: u64 = 1 << 20;
 
 /// Why a call gave no answer, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,10 +29,14 @@ pub struct Stop {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StopKind {
     Reverted(String),
-    /// It did far more work, or took far more memory, than any gas limit allows.
+    /// Its loops alone need more gas than it has.
+    Endless,
+    /// It made too many calls or took too much memory to go on. It runs out of gas, unless solc drops that work.
     Exhausted,
     /// It recursed so deep that only an EVM can tell whether the stack overflows.
     TooDeep,
+    /// revm ended the call otherwise, in this way. That is a fault in fastsweep.
+    Disputed(String),
 }
 
 /// One call on the general tier.
@@ -38,7 +45,7 @@ pub struct Call {
     pub results: Result<[Word; 2], Stop>,
     /// Where each result was last assigned.
     pub assigned_at: [Option<Span>; 2],
-    pub estimate: Estimate,
+    pub usage: Usage,
     /// A lower bound on the gas before refunds.
     pub least_gas: u64,
     /// How many empty slots it left filled.
@@ -70,7 +77,17 @@ pub(crate) struct Machine<'a> {
     pub immutables: Vec<Word>,
     slots: &'a mut Slots,
     memory: &'a mut [u8],
+    /// The slots as the transaction found them.
+    original: Slots,
     profile: Option<&'a mut Profile>,
+    /// The edges taken, if they are asked for. They are numbered by the profile.
+    pub path: Option<&'a mut Path>,
+    is_tracing: bool,
+    /// The contexts of the calls under way.
+    chain: Vec<u32>,
+    calls: u64,
+    /// The times that a loop went back to its head.
+    repeats: u64,
     entry: Entry,
     inputs: [Word; ARGUMENTS],
     pub read_inputs: bool,
@@ -86,9 +103,15 @@ impl<'a> Machine<'a> {
         Self {
             program,
             immutables: immutables.to_vec(),
+            original: *slots,
             slots,
             memory,
             profile: None,
+            path: None,
+            is_tracing: false,
+            chain: Vec::new(),
+            calls: 0,
+            repeats: 0,
             entry: Entry::AfterSwap,
             inputs: Default::default(),
             read_inputs: false,
@@ -104,20 +127,21 @@ impl<'a> Machine<'a> {
     pub fn transact(&mut self, entry: Entry, inputs: &[Word], mut profile: Option<&'a mut Profile>) -> Call {
         self.inputs[..inputs.len()].copy_from_slice(inputs);
         profile.iter_mut().for_each(|profile| profile.note_call(inputs, self.slots));
-        let (before, context) = (*self.slots, profile.is_some().then_some(0));
-        (self.entry, self.profile) = (entry, profile);
+        let context = profile.is_some().then_some(0);
+        self.entry = entry;
+        self.profile = profile;
 
         let results = self.run(entry.function(), &[], context).map_err(|stop| *stop);
         if results.is_err() {
-            *self.slots = before;
+            *self.slots = self.original;
         }
         if self.is_past_first_steps() {
             self.profile.iter_mut().for_each(|profile| profile.note_fills(self.usage.fills));
         }
-        let (least_gas, filled) = gas::lower_bound(inputs, &before, self.slots);
+        let (least_gas, filled) = gas::lower_bound(inputs, &self.original, self.slots);
         let results =
             results.map(|results| std::array::from_fn(|index| results.get(index).copied().unwrap_or_default()));
-        Call { results, assigned_at: self.assigned_at, estimate: self.usage.estimate(), least_gas, filled }
+        Call { results, assigned_at: self.assigned_at, usage: self.usage, least_gas, filled }
     }
 
     /// Runs one function to its end.
@@ -126,8 +150,23 @@ impl<'a> Machine<'a> {
         self.vars.clear();
         self.vars.extend(args);
         self.invoke(id, 0, context, None)?;
-        self.check_usage(None)?;
         Ok(self.vars[function.params as usize..][..function.results as usize].to_vec())
+    }
+
+    /// Runs a context's function for the edges that it takes. The profile gains contexts, but no branches or widths.
+    #[expect(dead_code, reason = "for tables of pure calls in priced code")]
+    pub fn trace(
+        &mut self,
+        profile: &'a mut Profile,
+        context: u32,
+        args: &[Word],
+        path: &'a mut Path,
+    ) -> Step<Vec<Word>> {
+        let function = profile.contexts[context as usize].function;
+        self.profile = Some(profile);
+        self.path = Some(path);
+        self.is_tracing = true;
+        self.run(function, args, Some(context))
     }
 
     /// The bytes of the `string` at this address.
@@ -143,6 +182,7 @@ impl<'a> Machine<'a> {
         if self.stack_words > MAX_STACK_WORDS {
             return stop(StopKind::TooDeep, span);
         }
+        self.calls += 1;
         self.check_usage(span)?;
         self.vars.resize(base + function.vars as usize, Word::ZERO);
         let is_callback = span.is_some() && function.name == self.entry.name();
@@ -157,8 +197,17 @@ impl<'a> Machine<'a> {
         self.inputs[TIMESTAMP] >= Word::from(FIRST_STEPS)
     }
 
+    /// Stops only calls that compiled code abandons, so that the tier does not decide the result.
     fn check_usage(&self, span: Option<Span>) -> Step<()> {
-        if self.usage.is_exhausted() { stop(StopKind::Exhausted, span) } else { Ok(()) }
+        if self.usage.compute < Usage::MAX_COMPUTE {
+            Ok(())
+        } else if self.repeats * gas::LEAST_PER_REPEAT > self.entry.gas_limit() {
+            stop(StopKind::Endless, span)
+        } else if self.calls > MAX_CALLS {
+            stop(StopKind::Exhausted, span)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
@@ -183,15 +232,28 @@ impl<'a> Machine<'a> {
     #[inline]
     fn set(&mut self, frame: Frame, var: Var, word: Word) {
         self.vars[frame.base + var.0 as usize] = word;
-        if let (Some(profile), Some(context)) = (&mut self.profile, frame.context) {
+        if let (Some(profile), Some(context), false) = (&mut self.profile, frame.context, self.is_tracing) {
             profile.news += u64::from(profile.contexts[context as usize].vars[var.0 as usize].note(word));
         }
     }
 
     #[inline]
     fn count(&mut self, frame: Frame, probe: Probe, change: impl FnOnce(&mut Counts) -> bool) {
-        if let (Some(profile), Some(context)) = (&mut self.profile, frame.context) {
+        if let (Some(profile), Some(context), false) = (&mut self.profile, frame.context, self.is_tracing) {
             profile.count(context, probe, change);
+        }
+    }
+
+    /// The path and the probe's edge, if the path is asked for and the call has its context.
+    fn edge(&mut self, frame: Frame, probe: Probe) -> Option<(&mut Path, u32)> {
+        let path = self.path.as_deref_mut()?;
+        path.has_gaps |= frame.context.is_none();
+        Some((path, self.profile.as_ref()?.contexts[frame.context? as usize].edge(probe)))
+    }
+
+    fn take_edge(&mut self, frame: Frame, probe: Probe, times: u64) {
+        if let Some((path, edge)) = self.edge(frame, probe) {
+            path.take(edge, times);
         }
     }
 
@@ -210,10 +272,8 @@ impl<'a> Machine<'a> {
         (self.small(frame, base) + CELL * self.small(frame, index)) as usize
     }
 
-    fn touch_slot(&mut self, frame: Frame, index: usize, probe: Probe, gas: u64) {
+    fn profile_slot(&mut self, frame: Frame, index: usize, probe: Probe) {
         let bit = 1 << index;
-        self.usage.touched |= bit;
-        self.usage.compute = self.usage.compute.saturating_add(gas);
         self.count(frame, probe, |counts| {
             let is_new = counts.slots & bit == 0;
             counts.slots |= bit;
@@ -225,11 +285,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn grow(&mut self, bytes: u64) -> Step<()> {
-        self.usage.cells = self.usage.cells.saturating_add(bytes / CELL);
-        self.check_usage(None)
-    }
-
     fn nested(&mut self, body: &'a [Stmt], frame: Frame) -> Step<Flow> {
         if body.is_empty() { Ok(Flow::Next) } else { with_stack(|| self.execute(body, frame)) }
     }
@@ -237,8 +292,16 @@ impl<'a> Machine<'a> {
     fn execute(&mut self, body: &'a [Stmt], frame: Frame) -> Step<Flow> {
         for stmt in body {
             match stmt {
-                Stmt::Gas(amount) => self.usage.compute = self.usage.compute.saturating_add(self.small(frame, amount)),
-                Stmt::Grow(bytes) => self.grow(self.small(frame, bytes))?,
+                Stmt::Gas(amount) => self.usage.charge(self.small(frame, amount)),
+                Stmt::Grow(bytes) => self.usage.grow(self.small(frame, bytes)),
+                Stmt::Count { probe, count, root: None } => self.take_edge(frame, *probe, self.small(frame, count)),
+                Stmt::Count { probe, count, root: Some(root) } => {
+                    let most_rounds = self.small(frame, count);
+                    let [square, start] = root.map(|operand| self.get(frame, &operand));
+                    if let Some((path, edge)) = self.edge(frame, *probe) {
+                        path.hidden_loops.push(HiddenLoop { edge, square, start, most_rounds });
+                    }
+                }
                 Stmt::Compute { dst, op, args, span } => {
                     match op.eval(&self.all(frame, args)) {
                         Ok(word) => self.set(frame, *dst, word),
@@ -256,26 +319,28 @@ impl<'a> Machine<'a> {
                 }
                 Stmt::LoadSlot { dst, index, probe } => {
                     let index = self.small(frame, index) as usize;
-                    self.touch_slot(frame, index, *probe, gas::LOAD_SLOT);
+                    self.usage.access(index);
+                    self.profile_slot(frame, index, *probe);
                     self.set(frame, *dst, self.slots[index]);
                 }
                 Stmt::StoreSlot { index, value, probe } => {
                     let (index, value) = (self.small(frame, index) as usize, self.get(frame, value));
-                    self.touch_slot(frame, index, *probe, 0);
-                    if std::mem::replace(&mut self.slots[index], value).is_zero() {
-                        self.usage.fills += u64::from(!value.is_zero());
-                        if self.is_past_first_steps() {
-                            self.count(frame, *probe, |counts| !std::mem::replace(&mut counts.met_empty, true));
-                        }
+                    self.profile_slot(frame, index, *probe);
+                    let present = std::mem::replace(&mut self.slots[index], value);
+                    self.usage.store(index, [self.original[index], present, value]);
+                    if present.is_zero() && self.is_past_first_steps() {
+                        self.count(frame, *probe, |counts| !std::mem::replace(&mut counts.met_empty, true));
                     }
-                    self.touch_slot(frame, index, *probe, gas::STORE_SLOT);
-                    self.usage.written |= 1 << index;
+                    self.profile_slot(frame, index, *probe);
                 }
                 Stmt::LoadImmutable { dst, index } => self.set(frame, *dst, self.immutables[*index]),
                 Stmt::StoreImmutable { index, value } => self.immutables[*index] = self.get(frame, value),
                 Stmt::Alloc { dst, bytes, contents } => {
                     let (start, bytes) = (self.heap, self.small(frame, bytes));
-                    self.grow(bytes)?;
+                    if bytes > HEAP_BYTES - start {
+                        return stop(StopKind::Exhausted, None);
+                    }
+                    self.usage.grow(bytes);
                     self.heap += bytes;
                     if *contents != Contents::Unset {
                         self.memory[start as usize..self.heap as usize].fill(0);
@@ -307,6 +372,7 @@ impl<'a> Machine<'a> {
                         counts.taken[arm] = counts.taken[arm].saturating_add(1);
                         counts.taken[arm] == 1
                     });
+                    self.take_edge(frame, *probe, u64::from(arm == 0));
                     if let leave @ Flow::Break(_) = self.nested([yes, no][arm], frame)? {
                         return Ok(leave);
                     }
@@ -318,6 +384,8 @@ impl<'a> Machine<'a> {
                             counts.most_rounds = counts.most_rounds.max(round);
                             is_new
                         });
+                        self.take_edge(frame, *probe, 1);
+                        self.repeats += u64::from(round > 1);
                         self.check_usage(Some(*span))?;
                         if let leave @ Flow::Break(_) = self.nested(body, frame)? {
                             return Ok(leave);
@@ -348,7 +416,14 @@ impl<'a> Machine<'a> {
         args.iter().for_each(|arg| self.vars.push(self.get(frame, arg)));
         let profiled = self.profile.as_mut().zip(frame.context);
         let context = profiled.and_then(|(profile, caller)| profile.enter(self.program, caller, probe, id));
-        if let Err(mut stop) = self.invoke(id, base, context, Some(span)) {
+        let callers = self.chain.len();
+        if let Some((profile, context)) = self.profile.as_mut().zip(context).filter(|_| !self.is_tracing) {
+            self.chain.push(context);
+            profile.note_depth(context, self.chain.iter().filter(|&&open| open == context).count() as u32);
+        }
+        let outcome = self.invoke(id, base, context, Some(span));
+        self.chain.truncate(callers);
+        if let Err(mut stop) = outcome {
             // A failure inside a base helper is shown where the user called it.
             if span.file == FileId::Strategy && stop.span.is_none_or(|inner| inner.file != FileId::Strategy) {
                 if let StopKind::Reverted(cause) = &mut stop.kind {

@@ -8,7 +8,7 @@ use fastsweep_sol::ir::Word;
 
 use crate::memory::with_memory;
 use crate::narrow::{Code, Exit, State};
-use crate::{Call, Estimate, GAS_LIMIT, HeavyCalls, Slots, Stop, StopKind, Strategy};
+use crate::{Call, GAS_LIMIT, GasUse, Slots, Stop, StopKind, Strategy};
 
 /// How a call of `afterSwap` ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,14 +25,19 @@ pub enum Answer {
         least_gas: u64,
         filled: usize,
     },
+    /// revm says so. With more gas it would use `needed`, if that could be measured.
+    OutOfGasOnEvm {
+        needed: Option<u64>,
+        filled: usize,
+    },
 }
 
 impl Answer {
     /// Whether the native result is no longer the official one after this.
     pub fn is_fatal(&self) -> bool {
-        matches!(
+        !matches!(
             self,
-            Self::OutOfGas { .. } | Self::Stopped(Stop { kind: StopKind::Exhausted | StopKind::TooDeep, .. })
+            Self::Quoted(_) | Self::OverCap { .. } | Self::Stopped(Stop { kind: StopKind::Reverted(_), .. })
         )
     }
 
@@ -40,7 +45,7 @@ impl Answer {
     pub fn span(&self) -> Option<Span> {
         match self {
             Self::OverCap { span, .. } | Self::Stopped(Stop { span, .. }) => *span,
-            Self::Quoted(_) | Self::OutOfGas { .. } => None,
+            Self::Quoted(_) | Self::OutOfGas { .. } | Self::OutOfGasOnEvm { .. } => None,
         }
     }
 }
@@ -73,7 +78,7 @@ pub struct Tally {
     pub failures: Vec<(Incident, u64)>,
     /// A call after which the native result is not the official one. The lane ignores all later trades.
     pub fatal: Option<Incident>,
-    pub heavy: HeavyCalls,
+    pub gas: GasUse,
 }
 
 pub struct Lane<'a> {
@@ -100,35 +105,34 @@ impl<'a> Lane<'a> {
         self.code.is_some()
     }
 
-    /// Answers the trade in one lane of the board, and quotes there. The estimate is `None` if it is surely low.
-    pub fn call(&mut self, board: &mut Board, lane: usize) -> (Answer, Option<Estimate>) {
+    /// Answers the trade in one lane of the board, and quotes there.
+    ///
+    /// There is a bound on the call's gas unless it stopped, or unpriced code knows it to be low.
+    pub fn call(&mut self, board: &mut Board, lane: usize) -> (Answer, Option<u64>) {
         with_memory(|memory| match self.try_narrow(board, lane, memory) {
             Exit::Light => (Answer::Quoted(self.state.fees()), None),
-            Exit::Metered(estimate) => (Answer::Quoted(self.state.fees()), Some(estimate)),
-            Exit::Abandoned => {
-                let (answer, estimate) = self.fall_back(board, lane, memory);
-                (answer, Some(estimate))
-            }
+            Exit::Metered(bound) => (Answer::Quoted(self.state.fees()), Some(bound)),
+            Exit::Abandoned => self.fall_back(board, lane, memory),
         })
     }
 
     #[inline(always)]
     fn try_narrow(&mut self, board: &mut Board, lane: usize, memory: &mut [u8]) -> Exit {
         let exit = self.code.as_ref().map_or(Exit::Abandoned, |code| code.run(&mut self.state, board, lane, memory));
-        if let Exit::Metered(estimate) = exit {
-            self.tally.heavy.note(estimate);
+        if let Exit::Metered(bound) = exit {
+            self.tally.gas.note(bound, self.strategy.pricer().is_some());
         }
         exit
     }
 
     #[cold]
-    fn fall_back(&mut self, board: &mut Board, lane: usize, memory: &mut [u8]) -> (Answer, Estimate) {
+    fn fall_back(&mut self, board: &mut Board, lane: usize, memory: &mut [u8]) -> (Answer, Option<u64>) {
         if let Some(fatal) = &self.tally.fatal {
-            return (fatal.answer.clone(), Estimate::default());
+            return (fatal.answer.clone(), None);
         }
         let trade = board.trade(lane);
-        let call = self.strategy.fall_back(&trade.words().map(Word::from), &mut self.state.slots, memory);
-        let (answer, tally) = (Answer::from(&call), &mut self.tally);
+        let (answer, bound) = self.strategy.fall_back(&trade.words().map(Word::from), &mut self.state.slots, memory);
+        let tally = &mut self.tally;
         let incident = || Incident { step: trade.timestamp, answer: answer.clone() };
         match answer {
             Answer::Quoted(fees) => board.quote(lane, fees),
@@ -141,14 +145,19 @@ impl<'a> Lane<'a> {
                 }
             }
         }
-        tally.heavy.note(call.estimate);
+        if let Some(bound) = bound {
+            tally.gas.note(bound, self.strategy.pricer().is_some());
+        }
         self.adopt_code();
-        (answer, call.estimate)
+        (answer, bound)
     }
 
     fn adopt_code(&mut self) {
         let code = self.tally.fatal.is_none().then(|| self.strategy.code()).flatten();
         self.code = code.filter(|code| code.admits(&self.state.slots));
+        if let Some((code, pricer)) = self.code.as_ref().zip(self.strategy.pricer()) {
+            self.state.set_prices(pricer.table(code.edges));
+        }
     }
 }
 

@@ -5,11 +5,10 @@
 //! was seen to need, and abandons the call if any guess fails. The general tier then runs that call from the start.
 //! A profile can therefore make a strategy slow, but never wrong.
 //!
-//! Both tiers keep the same bound on each call's gas.
+//! Both tiers keep the same bound on each call's gas: a generous one, or with [`Strategy::priced_by`] a tight one.
 
 mod gas;
 mod general;
-mod heavy;
 mod lane;
 mod memory;
 mod narrow;
@@ -17,9 +16,8 @@ mod profile;
 mod strategy;
 
 pub use fastsweep_sol::ir::Slots;
-pub use gas::{BANDS, Estimate, GAS_LIMIT, SAFE_GAS};
+pub use gas::{GAS_LIMIT, GasUse, Prices, Replay, Replayed, SAFE_GAS, Usage};
 pub use general::{Call, Stop, StopKind};
-pub use heavy::HeavyCalls;
 pub use lane::{Answer, Group, Incident, Lane, Tally};
 pub use profile::{Profile, Profiles};
 pub use strategy::{Opening, Options, Strategy, TierReport};

@@ -55,16 +55,27 @@ pub(crate) struct Counts {
 }
 
 /// One function, as reached through one chain of calls. `wmul` has a context for each of its uses.
+///
+/// A call to a function that is already on the chain goes back to that context.
 #[derive(Clone, Debug)]
 pub(crate) struct Context {
     pub function: FunctionId,
     pub vars: Vec<Seen>,
     pub probes: Vec<Counts>,
+    /// Each probe has an edge, numbered from this one on. Edge 0 is taken once in each call.
+    pub first_edge: u32,
+    /// The most calls that were in this context at once. Above one, the function is recursive.
+    pub most_depth: u32,
+    caller: Option<u32>,
 }
 
 impl Context {
     pub fn counts(&self, probe: Probe) -> Counts {
         self.probes[probe.0 as usize]
+    }
+
+    pub fn edge(&self, probe: Probe) -> u32 {
+        self.first_edge + probe.0
     }
 }
 
@@ -84,6 +95,8 @@ pub struct Profile {
     pub(crate) calls: u64,
     /// Grows whenever something is seen that compiled code may not allow for.
     pub(crate) news: u64,
+    /// How many edges the contexts have. A new context adds its own at the end.
+    pub(crate) edges: u32,
     profiled_vars: usize,
 }
 
@@ -99,20 +112,25 @@ impl Profile {
             most_fills: 0,
             calls: 0,
             news: 0,
+            edges: 1,
             profiled_vars: 0,
         };
-        profile.add_context(program, Entry::AfterSwap.function());
+        profile.add_context(program, Entry::AfterSwap.function(), None);
         profile
     }
 
-    fn add_context(&mut self, program: &Program, id: FunctionId) -> u32 {
+    fn add_context(&mut self, program: &Program, id: FunctionId, caller: Option<u32>) -> u32 {
         let function = program.function(id);
         self.profiled_vars += function.vars as usize + 1;
         self.contexts.push(Context {
             function: id,
             vars: vec![Seen::default(); function.vars as usize],
             probes: vec![Counts::default(); function.probes as usize],
+            first_edge: self.edges,
+            most_depth: 1,
+            caller,
         });
+        self.edges += function.probes;
         self.contexts.len() as u32 - 1
     }
 
@@ -128,9 +146,17 @@ impl Profile {
         if known.is_some() || self.profiled_vars > MAX_PROFILED_VARS {
             return known;
         }
-        let context = self.add_context(program, callee);
+        let mut chain = std::iter::successors(Some(caller), |&context| self.contexts[context as usize].caller);
+        let recursion = chain.find(|&context| self.contexts[context as usize].function == callee);
+        let context = recursion.unwrap_or_else(|| self.add_context(program, callee, Some(caller)));
         self.count(caller, probe, |counts| counts.callee.replace(context).is_none());
         Some(context)
+    }
+
+    pub(crate) fn note_depth(&mut self, context: u32, depth: u32) {
+        let most = &mut self.contexts[context as usize].most_depth;
+        self.news += u64::from(depth > *most);
+        *most = depth.max(*most);
     }
 
     pub(crate) fn note_call(&mut self, inputs: &[Word], slots: &Slots) {

@@ -58,6 +58,8 @@ pub use document::{grouped, json};
 pub use engine::cluster::Cluster;
 pub use engine::failure::{Failure, FailureGroup, FailureKind, Failures};
 pub use engine::habits::{FEE_BIN_BPS, SizeBin};
+#[doc(hidden)]
+pub use engine::priced::Bytecode;
 pub use engine::settings::{Engine, Preview, Progress, Settings};
 pub use engine::simulate::{GasReport, Simulation};
 pub use error::{Cause, Error, Problem, Result};

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::Function;
@@ -14,11 +14,10 @@ use fastsweep_market::{Board, Fees, LANES};
 use fastsweep_sol::ir::SLOTS;
 
 use super::range::Width;
-use crate::gas::Usage;
+use crate::Slots;
 use crate::memory::MEMORY_BYTES;
-use crate::{Estimate, Slots};
 
-/// What compiled code returns, unless it returns the packed counts of its usage, which are never this small.
+/// What compiled code returns, unless it returns a bound on its gas, which is never this small.
 pub(super) const LIGHT: u64 = 0;
 pub(super) const ABANDONED: u64 = 1;
 
@@ -37,14 +36,23 @@ pub(super) static ISA: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
 #[repr(C)]
 pub(crate) struct State {
     pub(super) fees: [u64; 2],
-    pub(super) slot_masks: u64,
+    /// The address of the first of the `prices`.
+    pub(super) first_price: usize,
     pub(super) heap_top: u64,
     pub slots: Slots,
+    /// As the call found them, where a store with a computed index needs to know.
+    pub(super) original: Slots,
+    prices: Arc<[u64]>,
 }
 
 impl State {
     pub fn new(slots: Slots) -> Self {
-        Self { fees: [0; 2], slot_masks: 0, heap_top: 0, slots }
+        Self { fees: [0; 2], first_price: 0, heap_top: 0, slots, original: slots, prices: Arc::default() }
+    }
+
+    pub fn set_prices(&mut self, prices: Arc<[u64]>) {
+        self.first_price = prices.as_ptr().expose_provenance();
+        self.prices = prices;
     }
 
     /// What the last call that compiled code finished quoted.
@@ -57,7 +65,7 @@ impl State {
 pub(crate) enum Exit {
     /// It quoted, and its gas is surely low.
     Light,
-    Metered(Estimate),
+    Metered(u64),
     /// It changed nothing.
     Abandoned,
 }
@@ -68,6 +76,8 @@ type EntryPoint = unsafe extern "C" fn(*mut State, *mut f64, *mut u8) -> u64;
 pub(crate) struct Code {
     entry: EntryPoint,
     slot_widths: [Option<Width>; SLOTS],
+    /// How many prices it may read.
+    pub edges: usize,
     pub bytes: usize,
     pub listing: String,
     module: Mutex<Option<JITModule>>,
@@ -80,6 +90,7 @@ impl Code {
         isa: &OwnedTargetIsa,
         function: Function,
         slot_widths: [Option<Width>; SLOTS],
+        edges: usize,
         kept: Vec<Box<dyn Any + Send + Sync>>,
         keep_listing: bool,
     ) -> Option<Self> {
@@ -99,6 +110,7 @@ impl Code {
         Some(Self {
             entry,
             slot_widths,
+            edges,
             bytes: compiled.code_buffer().len(),
             listing,
             module: Mutex::new(Some(module)),
@@ -113,15 +125,15 @@ impl Code {
 
     #[inline(always)]
     pub fn run(&self, state: &mut State, board: &mut Board, lane: usize, memory: &mut [u8]) -> Exit {
-        assert!(lane < LANES && memory.len() == MEMORY_BYTES);
-        // SAFETY: the code touches the state, this lane's entry in each field of the board, the memory at addresses
+        assert!(lane < LANES && memory.len() == MEMORY_BYTES && state.prices.len() >= self.edges);
+        // SAFETY: the code touches the state and its prices, this lane's entry in each field of the board, the memory at addresses
         // that it masks to its size, and tables that `self` keeps, at indices that it masks too.
         let status =
             unsafe { (self.entry)(state, std::ptr::from_mut(board).cast::<f64>().add(lane), memory.as_mut_ptr()) };
         match status {
             LIGHT => Exit::Light,
             ABANDONED => Exit::Abandoned,
-            counts => Exit::Metered(Usage::unpack([counts, state.slot_masks]).estimate()),
+            bound => Exit::Metered(bound),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Branches, blocks and loops.
 
-use fastsweep_sol::ir::{Label, Op, Stmt, Var};
+use fastsweep_sol::ir::{Label, Op, Probe, Stmt, Var};
 
 use super::limbs::{Limb, ONES, ZERO};
 use super::merge::Arrival;
@@ -36,11 +36,14 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(super) fn branch(&mut self, condition: Num, arms: [&'a [Stmt]; 2], taken: [u32; 2]) -> Result<(), Dead> {
+    pub(super) fn branch(&mut self, condition: Num, arms: [&'a [Stmt]; 2], probe: Probe) -> Result<(), Dead> {
+        let taken = self.frame.context.counts(probe).taken;
         if let Some(arm) = self.numbers.known_truth(condition).map(|truth| usize::from(!truth)) {
-            return if self.finds_branches && taken[arm] == 0 { Err(Dead) } else { self.body(arms[arm]) };
+            return if self.finds_branches && taken[arm] == 0 { Err(Dead) } else { self.arm(arms, arm, probe) };
         }
         if self.as_distance(condition, arms).is_some() {
+            let holds = self.limb(condition);
+            self.take_edge(probe, holds);
             return Ok(());
         }
         let weights = arms.map(|arm| self.weigh(arm, self.frame.context));
@@ -53,7 +56,7 @@ impl<'a> Compiler<'a> {
             [true, true] => {}
             [truth, _] => {
                 self.guard_truth(condition, truth);
-                return self.body(arms[usize::from(!truth)]);
+                return self.arm(arms, usize::from(!truth), probe);
             }
         }
         let shares = taken.map(|count| f64::from(count) / (f64::from(taken[0]) + f64::from(taken[1])));
@@ -62,13 +65,25 @@ impl<'a> Compiler<'a> {
             || is_trivial
             || (is_flat && wasted <= BRANCH + MISPREDICTION * shares[0].min(shares[1]))
         {
-            self.run_both(condition, arms)
+            self.run_both(condition, arms, probe)
         } else {
-            self.fork(condition, arms, shares)
+            self.fork(condition, arms, shares, probe)
         }
     }
 
-    fn fork(&mut self, condition: Num, arms: [&'a [Stmt]; 2], shares: [f64; 2]) -> Result<(), Dead> {
+    fn arm(&mut self, arms: [&'a [Stmt]; 2], arm: usize, probe: Probe) -> Result<(), Dead> {
+        if arm == 0 {
+            self.take_edge(probe, Limb::Known(1));
+        }
+        self.body(arms[arm])
+    }
+
+    fn round(&mut self, body: &'a [Stmt], probe: Probe) -> Result<(), Dead> {
+        self.take_edge(probe, Limb::Known(1));
+        self.body(body)
+    }
+
+    fn fork(&mut self, condition: Num, arms: [&'a [Stmt]; 2], shares: [f64; 2], probe: Probe) -> Result<(), Dead> {
         self.settle();
         let (test, blocks) = (self.test(condition), [self.emit.new_block(), self.emit.new_block()]);
         self.emit.branch(test, blocks);
@@ -82,7 +97,7 @@ impl<'a> Compiler<'a> {
             (self.emit.block, self.path, self.is_open) = (blocks[arm], start.clone(), true);
             self.numbers.assume(condition, arm == 0);
             self.likelihood = likelihood * shares[arm];
-            let end = self.body(arms[arm]);
+            let end = self.arm(arms, arm, probe);
             arrivals.extend(self.end_path(end, mark));
         }
         self.likelihood = likelihood;
@@ -102,14 +117,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// Runs both arms, each with its guards and stores enabled only if it is the chosen one.
-    fn run_both(&mut self, condition: Num, arms: [&'a [Stmt]; 2]) -> Result<(), Dead> {
+    fn run_both(&mut self, condition: Num, arms: [&'a [Stmt]; 2], probe: Probe) -> Result<(), Dead> {
         let (start, mark, outer) = (self.path.clone(), self.numbers.mark(), self.enabled);
         let bit = self.limb(condition);
         let masks = [self.emit.sub(ZERO, bit), self.emit.sub(bit, Limb::Known(1))];
         let arrivals = [0, 1].map(|arm| {
             (self.enabled, self.path) = (self.emit.and(outer, masks[arm]), start.clone());
             self.numbers.assume(condition, arm == 0);
-            let arrival = self.body(arms[arm]).ok().map(|()| self.arrive(mark));
+            let arrival = self.arm(arms, arm, probe).ok().map(|()| self.arrive(mark));
             self.guard(Limb::Known(arrival.is_none().into()));
             self.numbers.forget_since(mark);
             arrival
@@ -151,19 +166,20 @@ impl<'a> Compiler<'a> {
     }
 
     /// Paths leave a loop only by breaking out of it.
-    pub(super) fn repeat(&mut self, body: &'a [Stmt], carried: &[Var], most_rounds: u32) -> Dead {
+    pub(super) fn repeat(&mut self, body: &'a [Stmt], carried: &[Var], probe: Probe) -> Dead {
+        let most_rounds = self.frame.context.counts(probe).most_rounds;
         let cost = self.weigh(body, self.frame.context).cost.max(1).saturating_mul(most_rounds);
         for round in 0..most_rounds {
             let unrolls = most_rounds == 1 || (cost <= MOST_UNROLLED && self.is_decided(body));
             if !unrolls {
                 break;
             }
-            if self.body(body).is_err() || (round == 0 && most_rounds == 1) {
+            if self.round(body, probe).is_err() || (round == 0 && most_rounds == 1) {
                 return Dead;
             }
         }
         if most_rounds > 0 {
-            _ = self.keep_looping(body, carried);
+            _ = self.keep_looping(body, carried, probe);
         }
         Dead
     }
@@ -195,7 +211,7 @@ impl<'a> Compiler<'a> {
         decided
     }
 
-    fn keep_looping(&mut self, body: &'a [Stmt], carried: &[Var]) -> Result<(), Dead> {
+    fn keep_looping(&mut self, body: &'a [Stmt], carried: &[Var], probe: Probe) -> Result<(), Dead> {
         let carried = carried.iter().filter(|var| self.path.vars[var.0 as usize].is_some());
         let widths: Vec<_> =
             carried.map(|&var| Ok((var, self.expected(var).ok_or(Dead)?))).collect::<Result<_, _>>()?;
@@ -207,17 +223,16 @@ impl<'a> Compiler<'a> {
             self.path.vars[var.0 as usize] =
                 Some(self.exact(width.range(), |this, count| this.emit.parameters(head, count)));
         }
-        let meter = self.emit.parameters(head, 3);
-        let Usage { touched, written, .. } = self.path.meter.known;
-        let known = Usage { touched, written, ..Usage::default() };
-        (self.path.meter.limbs, self.path.meter.known) = ([meter[0], meter[1], meter[2]], known);
+        let meter = self.emit.parameters(head, 4);
+        let known = Usage { touched: self.path.meter.known.touched, ..Usage::default() };
+        (self.path.meter.limbs, self.path.meter.known) = ([meter[0], meter[1], meter[2], meter[3]], known);
         self.path.meter.most.compute = UNBOUNDED;
         let weight = self.weigh(body, self.frame.context);
         self.path.slots.iter_mut().filter(|_| weight.stores_slots).for_each(|slot| *slot = None);
         self.path.cells.retain(|&(class, _), _| weight.stored_classes & class_bit(class) == 0);
 
         self.loop_depth += 1;
-        let end = self.body(body);
+        let end = self.round(body, probe);
         self.loop_depth -= 1;
         end.map(|()| {
             self.guard_usage();

@@ -110,7 +110,7 @@ impl Compiler<'_> {
             let num = self.wrapped(range, |_, _| Limbs::from(own));
             self.set(var, num);
         }
-        self.path.meter.limbs = [limbs[0], limbs[1], limbs[2]];
+        self.path.meter.limbs = [limbs[0], limbs[1], limbs[2], limbs[3]];
     }
 
     /// Continues after paths that really branched.

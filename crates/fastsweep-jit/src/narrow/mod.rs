@@ -36,7 +36,7 @@ use cranelift_codegen::ir::{AbiParam, Block, Function, Inst, InstBuilder, Signat
 use fastsweep_sol::ir::{Class, Program, SLOTS, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::gas::Usage;
+use crate::gas::{Pricer, Usage};
 use crate::memory::HEAP_BYTES;
 use crate::profile::Context;
 use crate::{Options, Profile};
@@ -88,6 +88,14 @@ struct Compiler<'a> {
     /// The share of calls that get here.
     likelihood: f64,
 
+    pricer: Option<&'a Pricer>,
+    /// The address of the first price.
+    prices: Value,
+    /// The contexts being inlined.
+    chain: Vec<&'a Context>,
+    original_slots: [Option<numbers::Num>; SLOTS],
+    /// The slots whose original values are read from the state.
+    saved_slots: u32,
     stored_slots: u32,
     tables: tables::Tables,
     fixed_heap: u64,
@@ -101,11 +109,17 @@ struct Compiler<'a> {
 }
 
 /// `None` if the strategy is too large, or this machine cannot run compiled code.
-pub(crate) fn compile(program: &Program, immutables: &[Word], profile: &Profile, options: Options) -> Option<Code> {
+pub(crate) fn compile(
+    program: &Program,
+    immutables: &[Word],
+    profile: &Profile,
+    options: Options,
+    pricer: Option<&Pricer>,
+) -> Option<Code> {
     let mut escaped = Vec::new();
     loop {
         let known = escaped.len();
-        let code = compile_without_tables_for(&mut escaped, program, immutables, profile, options);
+        let code = compile_without_tables_for(&mut escaped, program, immutables, profile, options, pricer);
         if escaped.len() == known {
             return code;
         }
@@ -119,6 +133,7 @@ fn compile_without_tables_for(
     immutables: &[Word],
     profile: &Profile,
     options: Options,
+    pricer: Option<&Pricer>,
 ) -> Option<Code> {
     let isa = code::ISA.as_ref()?;
     let mut signature = Signature::new(isa.default_call_conv());
@@ -152,6 +167,11 @@ fn compile_without_tables_for(
         enabled: ONES,
         loop_depth: 0,
         likelihood: 1.0,
+        pricer,
+        prices: state,
+        chain: Vec::new(),
+        original_slots: [None; SLOTS],
+        saved_slots: 0,
         stored_slots: 0,
         tables: tables::Tables::new(program, escaped),
         fixed_heap: 0,
@@ -163,6 +183,8 @@ fn compile_without_tables_for(
         kept: Vec::new(),
     };
     let loaded = compiler.load_slots();
+    compiler.original_slots = loaded;
+    compiler.begin_pricing();
     let results = compiler.inline(root, &[]).ok().filter(|_| !compiler.is_too_large());
     escaped.extend(&compiler.tables.escaped);
     let results = results.filter(|_| compiler.tables.escaped.is_empty())?;
@@ -172,7 +194,8 @@ fn compile_without_tables_for(
     let Compiler { emit: Emitter { mut function, .. }, slot_widths, kept, pure_calls, likely_calls, .. } = compiler;
     sweep::sweep(&mut function, &pure_calls);
     hoist::hoist(&mut function, entry, board, &pure_calls, &likely_calls);
-    Code::new(isa, function, slot_widths, kept, options.keep_listing)
+    let edges = if pricer.is_some() { profile.edges as usize } else { 0 };
+    Code::new(isa, function, slot_widths, edges, kept, options.keep_listing)
 }
 
 impl Compiler<'_> {
@@ -187,13 +210,10 @@ impl Compiler<'_> {
     /// Checks the last guards, then quotes and returns.
     fn finish(&mut self, fees: [numbers::Num; 2], estimate_above: u64) {
         let fees = fees.map(|fee| self.capped_fee(fee));
-        let usage = self.final_usage(estimate_above);
+        let bound = self.final_bound(estimate_above);
         self.settle();
         self.quote(fees);
-        if let Some([_, masks]) = usage {
-            self.emit.store((self.state, std::mem::offset_of!(State, slot_masks) as i32), &[masks]);
-        }
-        self.exit(usage.map_or(Limb::Known(code::LIGHT), |[counts, _]| counts));
+        self.exit(bound.unwrap_or(Limb::Known(code::LIGHT)));
     }
 
     /// Fills in the first and the last block, which depend on what the body turned out to use.
@@ -204,6 +224,7 @@ impl Compiler<'_> {
         self.restore_slots(loaded);
         self.exit(Limb::Known(code::ABANDONED));
         self.emit.block = entry;
+        self.save_original_slots();
         if self.uses_heap_top {
             self.emit.store(self.heap_top(), &[Limb::Known(HEAP_BYTES)]);
         }

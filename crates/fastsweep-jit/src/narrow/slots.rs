@@ -15,6 +15,9 @@ use super::{Compiler, Dead};
 use crate::gas::{self, Usage};
 use crate::profile::{Counts, Profile};
 
+/// From a slot to its original value.
+const TO_ORIGINAL: i32 = (std::mem::offset_of!(State, original) - std::mem::offset_of!(State, slots)) as i32;
+
 fn members(mask: u32) -> impl Iterator<Item = usize> {
     (0..SLOTS).filter(move |slot| mask >> slot & 1 == 1)
 }
@@ -56,10 +59,9 @@ impl Compiler<'_> {
         (self.state, (std::mem::offset_of!(State, slots) + slot * CELL as usize) as i32)
     }
 
-    fn target(&mut self, index: Num, counts: Counts, writes: bool) -> Result<Target, Dead> {
-        let compute = if writes { gas::STORE_SLOT } else { gas::LOAD_SLOT };
-        let usage = |mask| Usage { touched: mask, written: if writes { mask } else { 0 }, ..Usage::default() };
-        self.charge(Usage { compute, ..Usage::default() });
+    fn target(&mut self, index: Num, counts: Counts) -> Result<Target, Dead> {
+        let usage = |touched| Usage { touched, ..Usage::default() };
+        self.charge(Usage { compute: gas::ACCESS_SLOT, ..Usage::default() });
         if let Some(known) = self.numbers.known(index) {
             let slot = known.to_usize().filter(|&slot| slot < SLOTS).ok_or(Dead)?;
             self.charge(usage(1 << slot));
@@ -80,8 +82,7 @@ impl Compiler<'_> {
         let bit = self.emit.binary(Limb::Known(1), index, |at, one, index| at.ins().ishl(one, index));
         let unseen = self.emit.and(bit, Limb::Known((possible & !counts.slots).into()));
         self.guard(unseen);
-        let marks = self.emit.mul(bit, Limb::Known(usage(1).pack()[1]));
-        self.mark_slots(marks, usage(possible & counts.slots));
+        self.mark_slots(bit, usage(possible & counts.slots));
 
         let offset = self.emit.mul(index, Limb::Known(CELL));
         let pointer = self.emit.add(Limb::Computed(self.state), offset);
@@ -97,15 +98,36 @@ impl Compiler<'_> {
         num
     }
 
+    /// What the target, which now holds `present`, held when the call began.
+    fn original_value(&mut self, target: &Target, present: Num) -> Num {
+        if self.loop_depth == 0 && self.stored_slots & target.mask == 0 {
+            return present;
+        }
+        target.slot.and_then(|slot| self.original_slots[slot]).unwrap_or_else(|| {
+            self.saved_slots |= target.mask;
+            let (base, offset) = target.address;
+            self.exact(target.width.range(), |this, count| this.emit.load((base, offset + TO_ORIGINAL), count))
+        })
+    }
+
+    pub(super) fn save_original_slots(&mut self) {
+        for slot in members(self.saved_slots) {
+            let (base, offset) = self.slot_address(slot);
+            let limbs = self.emit.load((base, offset), self.slot_widths[slot].map_or(0, stored_limbs));
+            self.emit.store((base, offset + TO_ORIGINAL), &limbs);
+        }
+    }
+
     pub(super) fn load_slot(&mut self, index: Num, counts: Counts) -> Result<Num, Dead> {
-        let target = self.target(index, counts, false)?;
+        let target = self.target(index, counts)?;
         Ok(self.read_slot(&target))
     }
 
     pub(super) fn store_slot(&mut self, index: Num, value: Num, counts: Counts) -> Result<(), Dead> {
-        let target = self.target(index, counts, true)?;
+        let target = self.target(index, counts)?;
         let (value, old) = (self.confine_word(value, target.width), self.read_slot(&target));
-        self.count_fill(old, value, !counts.met_empty);
+        let original = self.original_value(&target, old);
+        self.count_store([original, old, value], !counts.met_empty);
 
         if target.slot.is_none() {
             // A wrong index would reach a slot that is not put back.

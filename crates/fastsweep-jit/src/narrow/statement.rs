@@ -150,6 +150,11 @@ impl<'a> Compiler<'a> {
                 let amount = self.get(amount);
                 self.charge_gas(amount);
             }
+            Stmt::Count { probe, count, .. } => {
+                let count = self.get(count);
+                let times = self.limb(count);
+                self.take_edge(probe, times);
+            }
             Stmt::Grow(bytes) => {
                 let bytes = self.get(bytes);
                 self.charge_memory(bytes);
@@ -173,10 +178,10 @@ impl<'a> Compiler<'a> {
             }
             Stmt::If { condition, ref yes, ref no, probe, .. } => {
                 let condition = self.get(condition);
-                self.branch(condition, [yes, no], context.counts(probe).taken)?;
+                self.branch(condition, [yes, no], probe)?;
             }
             Stmt::Loop { ref body, ref carried, probe, .. } => {
-                return Err(self.repeat(body, carried, context.counts(probe).most_rounds));
+                return Err(self.repeat(body, carried, probe));
             }
             Stmt::Block { label, ref body } => self.block(label, body)?,
             Stmt::Break(label) => return Err(self.leave(label)),
@@ -189,20 +194,26 @@ impl<'a> Compiler<'a> {
     pub(super) fn inline(&mut self, context: &'a Context, args: &[Num]) -> Result<Vec<Num>, Dead> {
         let function = self.program.function(context.function);
         let stack_words = self.frame.stack_words + function.stack_words;
-        if stack_words > MAX_STACK_WORDS {
+        let depth = self.chain.iter().filter(|&&open| std::ptr::eq(open, context)).count() as u32;
+        if stack_words > MAX_STACK_WORDS || depth >= context.most_depth {
             return Err(Dead);
         }
+        self.chain.push(context);
         let caller = std::mem::replace(&mut self.frame, Frame { context, stack_words, blocks: Vec::new() });
         let caller_vars = std::mem::replace(&mut self.path.vars, vec![None; function.vars as usize]);
         (0..).zip(args).for_each(|(param, &arg)| self.set(Var(param), arg));
         let results =
             self.body(&function.body).map(|()| function.result_vars().map(|var| self.get(var.into())).collect());
         (self.frame, self.path.vars) = (caller, caller_vars);
+        self.chain.pop();
         results
     }
 
     /// Replaces a pure call by a table, if just one argument varies and it has few values: `power(DECAY, steps)`.
     fn look_up(&mut self, id: FunctionId, context: &'a Context, args: &mut [Num]) -> Option<Vec<Num>> {
+        if self.pricer.is_some() {
+            return None;
+        }
         let mut varying = (0..args.len()).filter(|&position| self.numbers.known(args[position]).is_none());
         let (Some(position), None) = (varying.next(), varying.next()) else { return None };
         let seen = context.vars[position];
@@ -220,7 +231,7 @@ impl<'a> Compiler<'a> {
             let mut slots = Slots::default();
             let mut machine = Machine::new(program, immutables, &mut slots, &mut []);
             machine.stack_words = stack_words;
-            let mut results = machine.run(id, &words, None).ok()?;
+            let mut results = machine.run(id, &words, None).ok().filter(|_| !machine.usage.is_exhausted())?;
             results.push(Word::from(machine.usage.compute));
             Some(results)
         };

@@ -57,6 +57,10 @@ impl Compiler<'_> {
         if let Some(&weight) = self.weights.get(&key).filter(|_| !body.is_empty()) {
             return weight;
         }
+        // What a recursive call finds while its own function is being weighed.
+        let unknown =
+            Weight { cost: 1_000, is_flat: false, is_pure: false, stores_slots: true, stored_classes: u128::MAX };
+        self.weights.insert(key, unknown);
         let weight =
             with_stack(|| body.iter().fold(Weight::NOTHING, |all, stmt| all.and(self.weigh_one(stmt, context))));
         self.weights.insert(key, weight);
@@ -68,7 +72,7 @@ impl Compiler<'_> {
         let stateful = |cost| Weight { is_pure: false, ..plain(cost) };
         let jumping = |weight| Weight { is_flat: false, ..weight };
         match stmt {
-            Stmt::Gas(_) | Stmt::LoadImmutable { .. } => plain(0),
+            Stmt::Gas(_) | Stmt::Count { .. } | Stmt::LoadImmutable { .. } => plain(0),
             Stmt::Compute { op, args, .. } => plain(cost_of(*op, args)),
             Stmt::Grow(_) => stateful(0),
             Stmt::LoadSlot { .. } | Stmt::Load { .. } => stateful(1),
@@ -112,7 +116,10 @@ impl Compiler<'_> {
     fn is_pure_unseen(&self, function: FunctionId) -> bool {
         let mut is_pure = true;
         Stmt::walk(&self.program.function(function).body, &mut |stmt| {
-            is_pure &= matches!(stmt, Stmt::Gas(_) | Stmt::Compute { .. } | Stmt::If { .. } | Stmt::Revert { .. });
+            is_pure &= matches!(
+                stmt,
+                Stmt::Gas(_) | Stmt::Count { .. } | Stmt::Compute { .. } | Stmt::If { .. } | Stmt::Revert { .. }
+            );
         });
         is_pure
     }

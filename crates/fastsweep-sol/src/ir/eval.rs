@@ -101,6 +101,13 @@ fn sqrt(word: Word) -> Word {
     }
 }
 
+/// The estimate that each round of the Babylonian loop divides by. `start` is not below the root, which is not zero.
+pub fn babylonian_estimates(square: Word, start: Word) -> impl Iterator<Item = Word> {
+    std::iter::successors(Some(start), move |&estimate| {
+        Some((square / estimate + estimate) >> 1).filter(|&next| next < estimate)
+    })
+}
+
 impl Op {
     /// `args` holds the operands, and then anything.
     #[inline]

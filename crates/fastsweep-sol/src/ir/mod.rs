@@ -5,12 +5,15 @@
 
 mod eval;
 mod print;
+mod speculate;
 mod tail;
 
 use alloy_primitives::{Address, address, keccak256};
 use smallvec::SmallVec;
 
 use crate::Span;
+pub use eval::babylonian_estimates;
+pub(crate) use speculate::add_speculated_work;
 pub(crate) use tail::drop_tail_breaks;
 
 pub type Word = ruint::aliases::U256;
@@ -134,6 +137,16 @@ pub enum Stmt {
     Gas(Operand),
     /// Memory that the EVM would allocate here, in bytes, though this program has no use for it.
     Grow(Operand),
+    /// Takes the probe's edge `count` times, for work that the EVM does and this program does not. In a call that
+    /// returns, the count is small. It matters only to the call's price.
+    ///
+    /// With a `root`, the work is the [`babylonian_estimates`] from that square and start, and `count` is at least
+    /// their number.
+    Count {
+        probe: Probe,
+        count: Operand,
+        root: Option<[Operand; 2]>,
+    },
     Compute {
         dst: Var,
         op: Op,

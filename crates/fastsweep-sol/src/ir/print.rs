@@ -35,6 +35,7 @@ fn print_body(f: &mut Formatter<'_>, body: &[Stmt], depth: usize) -> fmt::Result
         match stmt {
             Stmt::Gas(amount) => write!(f, "gas {amount}"),
             Stmt::Grow(bytes) => write!(f, "grow {bytes}"),
+            Stmt::Count { count, .. } => write!(f, "count {count}"),
             Stmt::Compute { op: Op::Copy, args, .. } => write!(f, "{}", list(args)),
             Stmt::Compute { op, args, .. } => write!(f, "{op} {}", list(args)),
             Stmt::Input { index, .. } => write!(f, "input[{index}]"),

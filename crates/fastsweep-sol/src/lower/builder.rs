@@ -16,17 +16,22 @@ pub(super) struct Sequence {
 impl Sequence {
     /// The constant gas of everything in here, each branch and loop body counted once.
     pub fn gas(&self) -> u64 {
-        let mut total = 0_u64;
-        Stmt::walk(&self.stmts, &mut |stmt| {
-            if let Stmt::Gas(Operand::Const(amount)) = stmt {
-                total = total.saturating_add(amount.saturating_to());
-            }
-        });
-        total
+        self.total(|stmt| if let Stmt::Gas(amount) = stmt { amount.constant() } else { None })
+    }
+
+    /// Likewise, the bytes of memory that only the EVM allocates.
+    pub fn growth(&self) -> u64 {
+        self.total(|stmt| if let Stmt::Grow(bytes) = stmt { bytes.constant() } else { None })
+    }
+
+    fn total(&self, amount: impl Fn(&Stmt) -> Option<Word>) -> u64 {
+        let mut total = Word::ZERO;
+        Stmt::walk(&self.stmts, &mut |stmt| total = total.saturating_add(amount(stmt).unwrap_or_default()));
+        total.saturating_to()
     }
 
     pub fn does_nothing(&self) -> bool {
-        self.stmts.iter().all(|stmt| matches!(stmt, Stmt::Gas(Operand::Const(_))))
+        self.stmts.iter().all(|stmt| matches!(stmt, Stmt::Gas(Operand::Const(_)) | Stmt::Grow(Operand::Const(_))))
     }
 }
 

@@ -143,13 +143,14 @@ impl Lowerer<'_> {
     fn keccak(&mut self, (value, at): Argument, span: Span) -> Result<Operand> {
         self.charge(gas::KECCAK);
         if let Value::Text { bytes, ty: None | Some(Type::Bytes) } = &value {
-            // Only gas is charged, and no memory, so that the hash can define a constant.
-            self.charge(gas::ALLOCATION + gas::COPY + gas::COPY_PER_BYTE * bytes.len() as u64);
+            self.charge(gas::COPY_PER_BYTE * bytes.len() as u64);
+            self.charge_text_copy(bytes);
             return Ok(Operand::Const(keccak256(bytes).into()));
         }
         let pointer = self.convert(value, &Type::Bytes, at)?;
         let (start, length) = (self.offset(pointer, CELL, span), self.dynamic_length(pointer));
         self.charge_each(length, 1, span);
+        self.count_cells(length, span);
         Ok(self.bytes_op(BytesOp::Keccak, &[start, length]))
     }
 

@@ -14,10 +14,11 @@ use crate::{Diagnostic, FileId, Number, Span, ast};
 
 pub(super) enum Constant {
     InProgress,
-    /// solc may evaluate the initializer at every use, so each use is charged its gas.
+    /// solc may evaluate the initializer at every use, so each use is charged its gas and memory.
     Known {
         value: Value,
         gas: u64,
+        growth: u64,
     },
 }
 
@@ -46,9 +47,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn constant(&mut self, id: usize, span: Span) -> Result<Value> {
         let name = ast::name(&self.symbols.variables[id].def.name);
         match self.constants.get(&id) {
-            Some(Constant::Known { value, gas }) => {
+            Some(&Constant::Known { ref value, gas, growth }) => {
                 let value = value.clone();
-                self.charge(*gas);
+                self.charge(gas);
+                if growth > 0 {
+                    self.emit(Stmt::Grow(growth.into()));
+                }
                 return Ok(value);
             }
             Some(Constant::InProgress) => {
@@ -61,7 +65,7 @@ impl<'a> Lowerer<'a> {
         self.constants.remove(&id);
         let (code, value) = evaluated?;
         if code.does_nothing() {
-            self.constants.insert(id, Constant::Known { value: value.clone(), gas: code.gas() });
+            self.constants.insert(id, Constant::Known { value: value.clone(), gas: code.gas(), growth: code.growth() });
         } else if self.context.unchecked && code.stmts.iter().any(is_failed_fold) {
             // solc checks such an initializer or not, according to where it is first used.
             return Err(Diagnostic::needs_evm(span, &format!("using `{name}`, which overflows, in `unchecked`")));

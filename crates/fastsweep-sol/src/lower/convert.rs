@@ -186,6 +186,8 @@ impl<'a> Lowerer<'a> {
         let size = self.dynamic_length(pointer);
         let filled = self.compute(Op::Less { signed: false }, &[0.into(), size], span);
         self.charge(gas::COPY);
+        let is_masked = self.is_below(size, length.into(), span);
+        self.count(is_masked);
         self.when(filled, |this| {
             let start = this.offset(pointer, CELL, span);
             let bytes = this.bytes_op(BytesOp::Get(length), &[start]);

@@ -170,6 +170,9 @@ impl Lowerer<'_> {
             self.charge_each(length, gas::COPY_PER_BYTE, pass.span);
             let from = self.offset(pointer, CELL, pass.span);
             self.bytes_op(BytesOp::Copy, &[at, from, length]);
+        } else {
+            // A log's data is only measured, but the EVM copies it too.
+            self.count_cells(length, pass.span);
         }
         (length, self.offset(at, length, pass.span))
     }

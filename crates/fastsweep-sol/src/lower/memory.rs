@@ -110,8 +110,7 @@ impl Lowerer<'_> {
 
     /// Rounds a count of bytes up to whole cells.
     pub(super) fn padded(&mut self, length: Operand, span: Span) -> Operand {
-        let rounded = self.offset(length, CELL - 1, span);
-        let cells = self.uncharged(Op::Shr { signed: false }, &[rounded, u64::from(CELL.ilog2()).into()], span);
+        let cells = self.whole_units(length, CELL, span);
         self.uncharged(Op::Mul(None), &[cells, CELL.into()], span)
     }
 
@@ -126,6 +125,7 @@ impl Lowerer<'_> {
     /// Zeroed memory is the right start for value types. Each other element needs an allocation of its own.
     fn clear_elements(&mut self, array: &Type, pointer: Operand, length: Operand, span: Span) -> Result<()> {
         self.charge_each(length, gas::ZEROING_PER_CELL, span);
+        self.count(length);
         match array {
             Type::Array(element, _) if element.is_in_memory() => self.count_to(length, span, |this, index| {
                 let zero = this.zero_value(element, span)?;

@@ -12,6 +12,7 @@ mod entry;
 mod expression;
 mod function;
 mod gas;
+mod hidden_work;
 mod member;
 mod memory;
 mod operator;
@@ -27,7 +28,7 @@ use rustc_hash::FxHashMap;
 use solang_parser::pt::Expression;
 
 use crate::diagnostic::Result;
-use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var};
+use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_speculated_work};
 use crate::symbols::{Scope, Symbols};
 use crate::types::{Signature, Type};
 use crate::{Diagnostic, FileId, Span, with_stack};
@@ -148,7 +149,9 @@ pub(crate) fn lower(symbols: &Symbols) -> std::result::Result<Program, Vec<Diagn
         return Err(lowerer.errors);
     }
     let classes = lowerer.classes.len() as u32;
-    Ok(Program { functions, data: lowerer.data, classes, immutables: symbols.variables.len() })
+    let mut program = Program { functions, data: lowerer.data, classes, immutables: symbols.variables.len() };
+    add_speculated_work(&mut program);
+    Ok(program)
 }
 
 impl<'a> Lowerer<'a> {

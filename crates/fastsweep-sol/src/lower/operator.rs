@@ -100,11 +100,15 @@ impl Lowerer<'_> {
                 _ => None,
             };
             let ty = ty.filter(|_| self.fits(&right, &Type::UINT)).ok_or_else(|| refusal(&left, &right))?;
+            let int = ty.as_int().unwrap_or(Int::U256);
+            let is_one_instruction = self.context.unchecked || matches!(left, Value::Number { .. });
             let args = [self.convert(left, &ty, span)?, self.convert(right, &Type::UINT, span)?];
-            return Ok(Value::Word(
-                ty.clone(),
-                self.arithmetic(operator, ty.as_int().unwrap_or(Int::U256), args, span),
-            ));
+            match operator {
+                Pow if is_one_instruction => self.count_exp_instruction(args[1], span),
+                Pow => self.count_checked_power(int, args, span),
+                _ => {}
+            }
+            return Ok(Value::Word(ty, self.arithmetic(operator, int, args, span)));
         }
 
         let ty = self.common_type(&left, &right).ok_or_else(|| refusal(&left, &right))?;

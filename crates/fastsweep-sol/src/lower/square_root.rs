@@ -4,18 +4,20 @@
 //! while (estimate < root) { root = estimate; estimate = (x / estimate + estimate) / 2; }
 //! ```
 //!
-//! From any estimate that is not below the true root it ends at that root, after some 60 divisions.
+//! From any estimate that is above the true root it ends at that root, after some 60 divisions.
 
 use solang_parser::pt::{Expression, Statement};
 
 use super::Lowerer;
 use crate::Span;
 use crate::diagnostic::Result;
-use crate::ir::{Int, Op, Operand, Var};
+use crate::ir::{Int, Op, Operand, Stmt, Var};
 use crate::types::Type;
 
 /// The estimate halves until it is near the root. From there the error squares, which takes fewer rounds than this.
 const CLOSING_ROUNDS: u64 = 10;
+/// Leaves room to multiply the first estimate by a logarithm.
+const MOST_START_BITS: u16 = 248;
 
 struct Babylonian {
     x: Var,
@@ -38,11 +40,10 @@ impl Lowerer<'_> {
         let (x, start) = (Operand::from(x), Operand::from(estimate));
 
         let exact = op(self, Op::Sqrt, &[x]);
-        let above_exact = op(self, Op::Add(None), &[start, 1.into()]);
         let runs = op(self, less, &[start, root.into()]);
         let never_divides_by_zero = op(self, less, &[0.into(), exact]);
-        let never_overflows = op(self, less, &[start, Operand::Const(Int::I256.highest())]);
-        let from_above = op(self, less, &[exact, above_exact]);
+        let never_overflows = op(self, less, &[start, Operand::Const(Int::unsigned(MOST_START_BITS).highest())]);
+        let from_above = op(self, less, &[exact, start]);
         let applies = [never_divides_by_zero, never_overflows, from_above]
             .into_iter()
             .fold(runs, |all, one| op(self, Op::And, &[all, one]));
@@ -51,6 +52,9 @@ impl Lowerer<'_> {
             let longest = this.offset(start_bits, CLOSING_ROUNDS, span);
             let rounds = op(this, Op::Sub(Some(Int::U256)), &[longest, exact_bits]);
             this.charge_each(rounds, round_gas, span);
+            let count = this.most_rounds([start, exact, exact_bits], span);
+            let probe = this.new_probe();
+            this.emit(Stmt::Count { probe, count, root: Some([x, start]) });
 
             // The last estimate is one above the root just when x + 1 is a square.
             let two_more = this.offset(exact, 2, span);
@@ -61,6 +65,27 @@ impl Lowerer<'_> {
             this.assign(estimate, last, span);
             Ok(())
         })
+    }
+
+    /// A bound on the loop's rounds that is seldom more than one too high.
+    ///
+    /// Without rounding, estimate `k` is `s * coth(2^k * acoth(start / s))` for the real root `s`. That is below `s + 1`
+    /// once `2^(k + 1) * s >= start * ln(2 * s + 1)`. Rounding only lowers it, so estimate `k + 1` is the whole root,
+    /// and round `k + 2` is the last.
+    fn most_rounds(&mut self, [start, exact, exact_bits]: [Operand; 3], span: Span) -> Operand {
+        let mut op = |op, args: &[Operand]| self.uncharged(op, args, span);
+        // ln 2 is below 45 / 64, and 2 * s + 1 is below 2^(bits + 2).
+        let scaled = op(Op::Mul(None), &[exact_bits, 45.into()]);
+        let rounded_up = op(Op::Add(None), &[scaled, (2 * 45 + 63).into()]);
+        let logarithm = op(Op::Shr { signed: false }, &[rounded_up, 6.into()]);
+        let target = op(Op::Mul(None), &[start, logarithm]);
+
+        let target_bits = op(Op::BitLength, &[target]);
+        let doublings = op(Op::Sub(Some(Int::U256)), &[target_bits, exact_bits]);
+        let leading = op(Op::Shr { signed: false }, &[target, doublings]);
+        let suffices = op(Op::Less { signed: false }, &[leading, exact]);
+        let at_most = op(Op::Add(None), &[doublings, 2.into()]);
+        op(Op::Sub(None), &[at_most, suffices])
     }
 
     fn babylonian(&self, test: &Expression, body: &Statement) -> Option<Babylonian> {

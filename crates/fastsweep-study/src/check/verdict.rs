@@ -229,7 +229,13 @@ impl Submission {
         Ok((calls, peak_gas))
     }
 
-    fn clear(&self, simulator: &Simulator, seeds: &Seeds, mut evaluation: Evaluation) -> Result<Cleared> {
+    fn clear(
+        &self,
+        simulator: &Simulator,
+        seeds: &Seeds,
+        mut evaluation: Evaluation,
+        store: &dyn ResultStore,
+    ) -> Result<Cleared> {
         match &self.solc {
             _ if !evaluation.gas.in_doubt => {}
             Solc::TurnedOff => {}
@@ -238,7 +244,7 @@ impl Submission {
                 return Err(Error::refused(self.source(), &[Diagnostic::of_file(doubt).help(reason)]));
             }
             Solc::Accepts { .. } => {
-                evaluation.gas.peak = Some(super::gas::peak(simulator, &self.prepared, seeds)?);
+                evaluation.gas.peak = Some(super::gas::peak_on_evm(simulator, self.source(), seeds, store)?);
                 evaluation.gas.in_doubt = false;
             }
         }
@@ -260,7 +266,7 @@ pub(crate) fn clear_submissions(
         .collect();
     let evaluations = evaluate(simulator, &candidates, seeds, request, store)?;
     let clear = |(submission, evaluation): (&&Submission, Result<Evaluation>)| {
-        refusal_apart(evaluation.and_then(|evaluation| submission.clear(simulator, seeds, evaluation)))
+        refusal_apart(evaluation.and_then(|evaluation| submission.clear(simulator, seeds, evaluation, store)))
     };
     submissions.iter().zip(evaluations).map(clear).collect()
 }

@@ -1,11 +1,12 @@
 //! One strategy's results on some seeds, and the parts in which they are saved and sent.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use fastsweep_jit::GasUse;
 use fastsweep_sol::Diagnostic;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::failure::{FailureGroup, Failures};
-use super::simulate::{GasUse, Keep, Simulation};
+use super::simulate::{Keep, Simulation};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Evaluation {

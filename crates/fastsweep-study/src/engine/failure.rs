@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Cause, Error, grouped};
 
 const GAS_TO_FILL_A_SLOT: u64 = 22_100;
+/// Enough to learn what any plausible call needs.
+pub(crate) const MEASURING_GAS: u64 = 30_000_000;
 
 /// One call that gave no fees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,17 +106,24 @@ pub(crate) fn describe(entry: Entry, answer: &Answer) -> String {
         Answer::OutOfGas { least_gas, filled } => {
             describe_breach(entry, &format!("at least {}", grouped(*least_gas)), *filled)
         }
+        Answer::OutOfGasOnEvm { needed, filled } => describe_breach(entry, &describe_need(*needed), *filled),
         Answer::Stopped(stop) => match &stop.kind {
             StopKind::Reverted(cause) => format!("reverts: {cause}"),
-            StopKind::Exhausted => {
-                format!(
-                    "runs out of gas: it loops or allocates far beyond what the limit of {} allows",
-                    grouped(entry.gas_limit())
-                )
+            StopKind::Endless => {
+                format!("runs out of gas: it loops far beyond what the limit of {} allows", grouped(entry.gas_limit()))
+            }
+            StopKind::Exhausted => "makes so many calls or takes so much memory that only an EVM can run it".to_owned(),
+            StopKind::Disputed(how) => {
+                format!("gives another answer on revm, where it {how}; this is a bug in fastsweep")
             }
             StopKind::TooDeep => "recurses so deep that the EVM's stack may overflow".to_owned(),
         },
     }
+}
+
+/// `None` is more than was measured.
+pub(crate) fn describe_need(needed: Option<u64>) -> String {
+    needed.map_or_else(|| format!("over {}", grouped(MEASURING_GAS)), grouped)
 }
 
 /// Why a call that needs this much gas, and fills this many slots, runs out.
@@ -159,8 +168,10 @@ impl FailureKind {
         match answer {
             Answer::Quoted(_) | Answer::OverCap { .. } => Self::BadReturn,
             Answer::Stopped(Stop { kind: StopKind::Reverted(_), .. }) => Self::Revert,
-            Answer::Stopped(Stop { kind: StopKind::TooDeep, .. }) => Self::OtherHalt,
-            Answer::Stopped(Stop { kind: StopKind::Exhausted, .. }) | Answer::OutOfGas { .. } => Self::Oog,
+            Answer::Stopped(Stop { kind: StopKind::TooDeep | StopKind::Disputed(_), .. }) => Self::OtherHalt,
+            Answer::Stopped(Stop { kind: StopKind::Endless | StopKind::Exhausted, .. })
+            | Answer::OutOfGas { .. }
+            | Answer::OutOfGasOnEvm { .. } => Self::Oog,
         }
     }
 

@@ -9,6 +9,7 @@ pub(crate) mod evaluation;
 pub(crate) mod failure;
 pub(crate) mod habits;
 pub(crate) mod prepare;
+pub(crate) mod priced;
 pub(crate) mod result_store;
 pub(crate) mod settings;
 pub(crate) mod simulate;

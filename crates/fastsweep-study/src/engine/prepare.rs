@@ -4,20 +4,18 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fastsweep_evm::{Artifact, CallbackGas, Contract, Ending, Machine};
-use fastsweep_jit::{Answer, Call, Lane, Options as JitOptions, Profiles, SAFE_GAS, Slots, Strategy};
+use fastsweep_jit::{Answer, Call, GasUse, Lane, Options as JitOptions, Profiles, Replay, SAFE_GAS, Slots, Strategy};
 use fastsweep_market::Fees;
 use fastsweep_sol::ir::{Entry, Program, Word};
 use fastsweep_sol::{Source, check_rules};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::failure::{Failure, describe_breach};
+use super::failure::{Failure, describe_breach, describe_need};
+use super::priced::{Bytecode, measure_breach};
 use super::simulator::Simulator;
 use super::stepwise::step_through;
-use crate::{Error, Result, grouped};
-
-/// Enough to learn what any plausible call needs.
-pub(crate) const MEASURING_GAS: u64 = 30_000_000;
+use crate::{Error, Result};
 
 /// What runs a strategy, and how much it knows of gas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,8 +47,17 @@ pub(crate) struct Native {
     pub strategy: Strategy,
     pub is_constant: bool,
     pub is_short: bool,
-    /// Whether only an EVM can tell that the calls before the first trade fit their gas.
-    pub opens_near_limit: bool,
+    /// That of the calls which no simulation makes: those before the first trade, and all of a constant strategy's.
+    unseen_gas: GasUse,
+}
+
+impl Native {
+    /// What a simulation shows of the strategy's gas, given what its own calls used.
+    pub fn gas_use(&self, mut calls: GasUse) -> GasUse {
+        calls.add(&self.unseen_gas);
+        calls.in_doubt |= self.strategy.has_false_prices();
+        calls
+    }
 }
 
 pub(crate) struct Evm {
@@ -130,7 +137,12 @@ pub(crate) fn prepare_anew(
     options: JitOptions,
 ) -> Result<Prepared> {
     match backend {
-        Backend::Unpriced | Backend::Priced => prepare_native(simulator, source, profiles, options),
+        Backend::Unpriced => prepare_native(simulator, source, Strategy::deploy(lower(source)?, profiles, options)),
+        Backend::Priced => {
+            let strategy = Strategy::deploy(lower(source)?, profiles, options);
+            let bytecode: Box<dyn Replay> = Box::new(Bytecode::from(deploy(simulator, source)?.code.contract));
+            prepare_native(simulator, source, strategy.priced_by(bytecode))
+        }
         Backend::Evm => {
             let Prepared { source, name, fees, slots, code } = deploy(simulator, source)?;
             Ok(Prepared { source, name, fees, slots, code: AnyCode::Evm(code) })
@@ -138,13 +150,7 @@ pub(crate) fn prepare_anew(
     }
 }
 
-fn prepare_native(
-    simulator: &Simulator,
-    source: &Source,
-    profiles: &Profiles,
-    options: JitOptions,
-) -> Result<Prepared> {
-    let strategy = Strategy::deploy(lower(source)?, profiles, options);
+fn prepare_native(simulator: &Simulator, source: &Source, strategy: Strategy) -> Result<Prepared> {
     let refusal = |entry, answer: &Answer| Failure::native(source, entry, None, answer).refusal(source);
     let returned = |entry, call: &Call| call.results.clone().map_err(|stop| refusal(entry, &Answer::Stopped(stop)));
 
@@ -159,9 +165,12 @@ fn prepare_native(
     // Storing the largest code takes some six million of the constructor's gas.
     let allowances =
         [(strategy.constructor(), 4_000_000), (&name_call, Entry::GetName.gas_limit()), (&opening.call, SAFE_GAS)];
-    let opens_near_limit = allowances.iter().any(|(call, allowance)| call.estimate.upper_bound() > *allowance);
-    let is_constant = strategy.is_constant(&opening);
-    if !is_constant && strategy.is_cold() && !options.finds_branches {
+    let opens_near_limit = allowances.iter().any(|(call, allowance)| call.usage.static_bound() > *allowance);
+    let constant_gas = strategy.constant_gas(&opening);
+    let is_constant = constant_gas.is_some();
+    // revm has made those calls for a priced strategy.
+    let unseen_gas = GasUse { in_doubt: opens_near_limit && !strategy.is_priced(), ..constant_gas.unwrap_or_default() };
+    if !is_constant && strategy.is_cold() && !strategy.options().finds_branches {
         // The first calls of many seeds would make a poorer profile than as many calls of one.
         let mut lane = Lane::new(&strategy, &opening.slots);
         step_through(simulator, 0, fees, None, |board| match lane.call(board, 0).0.is_fatal() || !strategy.is_cold() {
@@ -169,7 +178,7 @@ fn prepare_native(
             false => ControlFlow::Continue(()),
         });
     }
-    let native = Native { is_constant, is_short: strategy.is_short(), opens_near_limit, strategy };
+    let native = Native { is_constant, is_short: strategy.is_short(), unseen_gas, strategy };
     Ok(Prepared {
         source: source.clone(),
         name: String::from_utf8_lossy(&name).into_owned(),
@@ -207,16 +216,10 @@ pub(crate) fn explain_on_evm(
     before: &Slots,
     when: Option<(u64, u32)>,
 ) -> Failure {
-    let mut machine = Machine::default();
-    let official = machine.call(contract, entry, inputs, &mut { *before });
+    let official = Machine::default().call(contract, entry, inputs, &mut { *before });
     if official.ending != Ending::OutOfGas {
         return Failure::on_evm(entry, when, &official.ending);
     }
-    let mut after = *before;
-    let needed = match machine.call_with_limit(contract, entry, inputs, &mut after, MEASURING_GAS).gas_needed {
-        MEASURING_GAS => format!("over {}", grouped(MEASURING_GAS)),
-        needed => grouped(needed),
-    };
-    let filled = before.iter().zip(&after).filter(|(old, new)| old.is_zero() && !new.is_zero()).count();
-    Failure::new(entry, when, describe_breach(entry, &needed, filled))
+    let (needed, filled) = measure_breach(contract, entry, inputs, before);
+    Failure::new(entry, when, describe_breach(entry, &describe_need(needed), filled))
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use fastsweep_evm::CallbackGas;
-use fastsweep_jit::{Group, Incident, Lane, Tally};
+use fastsweep_jit::{GasUse, Group, Incident, Lane, Tally};
 use fastsweep_market::{Detail, Draws, Feed, LANES, Markets, Observer, Outcome};
 use fastsweep_sol::Diagnostic;
 use fastsweep_sol::ir::Entry;
@@ -43,21 +43,6 @@ pub struct Simulation {
 pub struct GasReport {
     pub after_initialize: CallbackGas,
     pub after_swap: CallbackGas,
-}
-
-/// What native code knows of the gas of some calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct GasUse {
-    pub peak: Option<u64>,
-    /// Whether one of them may have run out.
-    pub in_doubt: bool,
-}
-
-impl GasUse {
-    pub fn add(&mut self, other: &Self) {
-        self.peak = self.peak.max(other.peak);
-        self.in_doubt |= other.in_doubt;
-    }
 }
 
 /// How much of a [`Simulation`] to fill in. Each includes the one before.
@@ -284,8 +269,7 @@ impl Job<'_> {
         for (first, count) in tally.failures {
             failures.note(FailureGroup { kind: FailureKind::of_answer(&first.answer), count, first: failure(first) });
         }
-        let opens_near_limit = prepared.native().is_some_and(|native| native.opens_near_limit);
-        let gas_use = GasUse { peak: None, in_doubt: opens_near_limit || !tally.heavy.is_empty() };
+        let gas_use = prepared.native().map_or(tally.gas, |native| native.gas_use(tally.gas));
         (Simulation { seed, outcome, failures, gas: None, gas_use, habits: None }, tally.fatal.map(failure))
     }
 

@@ -8,4 +8,5 @@ mod golden;
 mod grammar;
 mod hostile;
 mod parity;
+mod prices;
 mod support;

@@ -147,5 +147,5 @@ fn a_strategy_that_is_always_near_the_limit_needs_few_replays() {
 fn a_breach_is_found_behind_stores_that_seldom_change_anything() {
     let stores = "slots[20] = n; for (uint256 i; i < 20; ++i) slots[i] = 1 + trade.timestamp / 9_000;";
     let error = screened(&computing_and(800, stores), "0..1").unwrap_err();
-    assert!(error.contains("at step 9001, `afterSwap` runs out of gas: it needs 263,477"), "{error}");
+    assert!(error.contains("at step 9001, `afterSwap` runs out of gas: it needs 263,465"), "{error}");
 }

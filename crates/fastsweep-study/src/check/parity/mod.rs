@@ -149,7 +149,10 @@ pub(crate) fn agrees(native: &Answer, evm: &Ending) -> bool {
         Answer::OverCap { fees, .. } => evm.fees() == Some(*fees),
         Answer::Stopped(Stop { kind: StopKind::Reverted(_), .. }) => matches!(evm, Ending::Reverted(_)),
         Answer::Stopped(Stop { kind: StopKind::TooDeep, .. }) => matches!(evm, Ending::Halted(_)),
-        Answer::Stopped(Stop { kind: StopKind::Exhausted, .. }) | Answer::OutOfGas { .. } => *evm == Ending::OutOfGas,
+        Answer::Stopped(Stop { kind: StopKind::Endless | StopKind::Exhausted, .. })
+        | Answer::OutOfGas { .. }
+        | Answer::OutOfGasOnEvm { .. } => *evm == Ending::OutOfGas,
+        Answer::Stopped(Stop { kind: StopKind::Disputed(_), .. }) => false,
     }
 }
 

@@ -75,7 +75,7 @@ impl Subject for NativeSubject<'_> {
         // The general tier runs beside the lane, for the branches taken and both bounds on gas.
         let (inputs, mut slots) = (board.trade(0).words().map(Word::from), *self.lane.slots());
         let general = self.strategy.interpret(&inputs, &mut slots, Some(&mut self.profile));
-        Ok((self.lane.call(board, 0).0, general.least_gas..=general.estimate.upper_bound()))
+        Ok((self.lane.call(board, 0).0, general.least_gas..=general.usage.static_bound()))
     }
 
     fn slots(&self) -> Option<&Slots> {

@@ -1,0 +1,252 @@
+//! Adds the work that solc may move out of a loop, and so do once, even if the loop has no round.
+//!
+//! Most such work has a fixed price, which the edge before the loop takes in. Three kinds do not: a load, which makes
+//! its slot warm, counted work, and a call of a function that branches. Each whose operands are the same in every round
+//! is repeated before the loop. Nothing uses the results.
+
+use rustc_hash::FxHashMap;
+
+use super::{Function, FunctionId, Op, Operand, Probe, Program, SLOTS, Stmt, Var, Word};
+use crate::{Span, with_stack};
+
+/// solc inlines nothing that is nested deeper, or that is a thousandth as large.
+const MAX_CALL_DEPTH: usize = 16;
+const MAX_STATEMENTS: usize = 2_000_000;
+
+pub(crate) fn add_speculated_work(program: &mut Program) {
+    let mut statements = 0;
+    let mut movable = FxHashMap::default();
+    for index in 0..program.functions.len() {
+        let mut function = program.functions[index].clone();
+        let mut body = std::mem::take(&mut function.body);
+        let scan = &mut Scan {
+            program,
+            function: &mut function,
+            movable: &mut movable,
+            statements: &mut statements,
+            prelude: Vec::new(),
+        };
+        scan.extend_loops(&mut body);
+        program.functions[index] = Function { body, ..function };
+    }
+}
+
+/// The variables of a function that are the same in every round, and what holds them before the loop.
+type Invariants = FxHashMap<Var, Operand>;
+
+struct Scan<'a> {
+    program: &'a Program,
+    /// It gives out the new variables and probes.
+    function: &'a mut Function,
+    /// For a function without effects, loops or failures: whether its gas varies.
+    movable: &'a mut FxHashMap<FunctionId, Option<bool>>,
+    statements: &'a mut usize,
+    prelude: Vec<Stmt>,
+}
+
+impl Scan<'_> {
+    fn extend_loops(&mut self, body: &mut Vec<Stmt>) {
+        for mut stmt in std::mem::take(body) {
+            if let Stmt::Block { body: inner, .. } = &stmt
+                && let [Stmt::Loop { body: round, .. }] = &inner[..]
+            {
+                body.extend(self.prelude_of(round));
+            }
+            with_stack(|| match &mut stmt {
+                Stmt::If { yes, no, .. } => [yes, no].into_iter().for_each(|arm| self.extend_loops(arm)),
+                Stmt::Loop { body, .. } | Stmt::Block { body, .. } => self.extend_loops(body),
+                _ => {}
+            });
+            body.push(stmt);
+        }
+    }
+
+    fn prelude_of(&mut self, round: &[Stmt]) -> Vec<Stmt> {
+        let first_new = self.function.vars;
+        let mut invariants = Invariants::default();
+        Stmt::walk(round, &mut |stmt| {
+            invariants.extend(operands(stmt).iter().filter_map(as_var).map(|var| (var, var.into())));
+        });
+        forget_written(round, &mut invariants);
+        self.scan(round, &mut invariants, 0);
+
+        let mut needed = Vec::new();
+        let mut prelude = std::mem::take(&mut self.prelude);
+        prelude.reverse();
+        prelude.retain(|stmt| {
+            let is_kept = match stmt {
+                Stmt::Call { .. } | Stmt::LoadSlot { .. } | Stmt::Count { .. } => true,
+                _ => needed.contains(&stmt.written_vars()[0]),
+            };
+            needed.extend(operands(stmt).iter().filter_map(as_var).filter(|_| is_kept));
+            is_kept
+        });
+        prelude.reverse();
+        let last = prelude.iter().flat_map(Stmt::written_vars).max();
+        self.function.vars = last.map_or(first_new, |last| last.0 + 1);
+        prelude
+    }
+
+    /// Looks into both arms of a branch too: solc sees an early `continue` where the IR has an `else`.
+    fn scan(&mut self, body: &[Stmt], invariants: &mut Invariants, depth: usize) {
+        for stmt in body {
+            *self.statements += 1;
+            if *self.statements > MAX_STATEMENTS {
+                return invariants.clear();
+            }
+            let mut nested = |this: &mut Self, body: &[Stmt]| {
+                with_stack(|| this.scan(body, invariants, depth));
+                forget_written(body, invariants);
+            };
+            match stmt {
+                Stmt::If { yes, no, .. } => [yes, no].into_iter().for_each(|arm| nested(self, arm)),
+                Stmt::Block { body, .. } => nested(self, body),
+                Stmt::Loop { body, .. } => {
+                    forget_written(body, invariants);
+                    self.scan(body, invariants, depth);
+                }
+                _ => {
+                    let known =
+                        |operand: &Operand| as_var(operand).map_or(Some(*operand), |var| invariants.get(&var).copied());
+                    let args: Vec<_> = operands(stmt).iter().map(known).collect();
+                    let mut results = self.repeat(stmt, &args, depth).into_iter();
+                    for var in stmt.written_vars() {
+                        match results.next().flatten() {
+                            Some(result) => invariants.insert(*var, result),
+                            None => invariants.remove(var),
+                        };
+                    }
+                }
+            }
+        }
+    }
+
+    /// Puts a statement in the prelude, as far as its operands are invariant, and returns what holds its results.
+    fn repeat(&mut self, stmt: &Stmt, args: &[Option<Operand>], depth: usize) -> Vec<Option<Operand>> {
+        let all: Option<Vec<Operand>> = args.iter().copied().collect();
+        let result = match (stmt, all) {
+            (&Stmt::Call { function, span, .. }, Some(args)) if self.movable(function) == Some(true) => {
+                let results: Vec<_> = stmt.written_vars().iter().map(|_| self.new_var()).collect();
+                let probe = self.new_probe();
+                self.prelude.push(Stmt::Call { function, args, results: results.clone(), probe, span });
+                return results.into_iter().map(|result| Some(result.into())).collect();
+            }
+            (&Stmt::Call { function, .. }, _) if depth < MAX_CALL_DEPTH => {
+                let callee = self.program.function(function);
+                let mut own = (0..).zip(args).filter_map(|(param, arg)| Some((Var(param), (*arg)?))).collect();
+                self.scan(&callee.body, &mut own, depth + 1);
+                return callee.result_vars().map(|result| own.get(&result).copied()).collect();
+            }
+            (&Stmt::Compute { op, span, .. }, Some(args)) => self.compute(op, &args, span),
+            (&Stmt::Input { index, .. }, _) => Some(self.push(|dst| Stmt::Input { dst, index })),
+            (&Stmt::LoadImmutable { index, .. }, _) => Some(self.push(|dst| Stmt::LoadImmutable { dst, index })),
+            (Stmt::LoadSlot { .. }, Some(args)) => {
+                let index = self.compute(Op::And, &[args[0], (SLOTS as u64 - 1).into()], Span::in_strategy(0..0));
+                let probe = self.new_probe();
+                index.map(|index| self.push(|dst| Stmt::LoadSlot { dst, index, probe }))
+            }
+            (Stmt::Count { root: None, .. }, Some(args)) if args[0].constant().is_none() => {
+                // The checks that keep a count small may not have run yet.
+                let count = self.compute(Op::And, &[args[0], u64::from(u16::MAX).into()], Span::in_strategy(0..0));
+                let probe = self.new_probe();
+                self.prelude.extend(count.map(|count| Stmt::Count { probe, count, root: None }));
+                None
+            }
+            _ => None,
+        };
+        vec![result]
+    }
+
+    /// The instruction that solc moves, without the check that it leaves in the loop.
+    fn compute(&mut self, op: Op, args: &[Operand], span: Span) -> Option<Operand> {
+        let mut args = args.to_vec();
+        let op = match op {
+            Op::Copy => return Some(args[0]),
+            Op::Add(_) => Op::Add(None),
+            Op::Sub(_) => Op::Sub(None),
+            Op::Mul(_) => Op::Mul(None),
+            Op::Pow(_) => Op::Pow(None),
+            Op::Div { int, .. } => Op::Div { int, checked: false },
+            op => op,
+        };
+        if can_fail(op, &args) {
+            let divisor = args.pop()?;
+            let is_zero = self.compute(Op::Equal, &[divisor, 0.into()], span)?;
+            args.push(self.compute(Op::Or, &[divisor, is_zero], span)?);
+        }
+        let mut words = [Word::ZERO; 3];
+        match words.iter_mut().zip(&args).all(|(word, arg)| arg.constant().map(|value| *word = value).is_some()) {
+            true => op.eval(&words).ok().map(Operand::Const),
+            false => Some(self.push(|dst| Stmt::Compute { dst, op, args: args.into(), span })),
+        }
+    }
+
+    fn movable(&mut self, id: FunctionId) -> Option<bool> {
+        if let Some(&known) = self.movable.get(&id) {
+            return known;
+        }
+        // A recursive function finds this.
+        self.movable.insert(id, None);
+        let mut varies = Some(false);
+        Stmt::walk(&self.program.function(id).body, &mut |stmt| {
+            let own = match stmt {
+                Stmt::If { .. } | Stmt::Count { .. } => Some(true),
+                Stmt::Compute { op, args, .. } => (!can_fail(*op, args)).then_some(false),
+                Stmt::Call { function, .. } => with_stack(|| self.movable(*function)),
+                Stmt::Gas(_) | Stmt::Block { .. } | Stmt::Break(_) => Some(false),
+                Stmt::Input { .. } | Stmt::LoadImmutable { .. } | Stmt::LoadSlot { .. } => Some(false),
+                _ => None,
+            };
+            varies = varies.zip(own).map(|(so_far, own)| so_far || own);
+        });
+        self.movable.insert(id, varies);
+        varies
+    }
+
+    fn push(&mut self, stmt: impl FnOnce(Var) -> Stmt) -> Operand {
+        let dst = self.new_var();
+        self.prelude.push(stmt(dst));
+        dst.into()
+    }
+
+    fn new_var(&mut self) -> Var {
+        self.function.vars += 1;
+        Var(self.function.vars - 1)
+    }
+
+    fn new_probe(&mut self) -> Probe {
+        self.function.probes += 1;
+        Probe(self.function.probes - 1)
+    }
+}
+
+fn can_fail(op: Op, args: &[Operand]) -> bool {
+    let divisor = args.last().and_then(|divisor| divisor.constant()).filter(|divisor| !divisor.is_zero());
+    match op {
+        Op::Add(check) | Op::Sub(check) | Op::Mul(check) | Op::Pow(check) => check.is_some(),
+        Op::Div { checked: true, .. } => divisor.is_none_or(|divisor| divisor == Word::MAX),
+        Op::Div { .. } | Op::Rem { .. } | Op::AddMod | Op::MulMod => divisor.is_none(),
+        _ => false,
+    }
+}
+
+/// Of the statements that can be repeated.
+fn operands(stmt: &Stmt) -> &[Operand] {
+    match stmt {
+        Stmt::Compute { args, .. } => args,
+        Stmt::Call { args, .. } => args,
+        Stmt::LoadSlot { index: operand, .. } | Stmt::Count { count: operand, .. } => std::slice::from_ref(operand),
+        _ => &[],
+    }
+}
+
+fn as_var(operand: &Operand) -> Option<Var> {
+    match *operand {
+        Operand::Var(var) => Some(var),
+        Operand::Const(_) => None,
+    }
+}
+
+fn forget_written(body: &[Stmt], invariants: &mut Invariants) {
+    Stmt::walk(body, &mut |stmt| stmt.written_vars().iter().for_each(|var| _ = invariants.remove(var)));
+}
