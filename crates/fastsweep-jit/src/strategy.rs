@@ -76,7 +76,7 @@ impl Strategy {
     pub fn deploy(program: Program, profiles: &Profiles, options: Options) -> Self {
         let (constructor, immutables) = with_memory(|memory| {
             let mut slots = Slots::default();
-            let mut machine = Machine::new(&program, &vec![Word::ZERO; program.immutables], &mut slots, memory);
+            let mut machine = Machine::new(&program, &program.initial_immutables(), &mut slots, memory);
             (machine.transact(Entry::Constructor, &[], None), machine.immutables)
         });
         let profile = profiles.for_program(&program);

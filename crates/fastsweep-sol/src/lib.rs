@@ -24,6 +24,7 @@ mod types;
 pub use base_files::{BASE_FILES, BaseFiles};
 pub use diagnostic::{Diagnostic, nearest};
 pub use hints::{length_warning, source_warnings, with_hint};
+pub use lower::FIRST_PARAMETER_OFFSET;
 pub use parse::MAX_SOURCE_BYTES;
 pub use role::Role;
 pub use rules::check_rules;
@@ -40,6 +41,24 @@ fn translate(source: &Source) -> Result<ir::Program, Vec<Diagnostic>> {
     let symbols = symbols::Symbols::new(source, &unit)?;
     declarations::check(&symbols).map_err(|error| vec![error])?;
     lower::lower(&symbols)
+}
+
+/// A study's candidate, with its [varied numbers](Source::varied) read at run time.
+///
+/// Candidates with the same text have the same program, but for its spans and its [`parameters`](ir::Program::parameters).
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub program: ir::Program,
+    /// Solidity that does the same, given the parameters in calldata from [`FIRST_PARAMETER_OFFSET`] on. It serves to
+    /// measure gas, and could not be submitted.
+    pub text: String,
+}
+
+/// `None` if no number is varied, or the candidate does not compile so.
+pub fn compile_template(source: &Source) -> Option<Template> {
+    let varied = Some(source.varied()).filter(|varied| !varied.is_empty())?;
+    let unit = parse::parse(source.text(), FileId::Strategy).ok()?;
+    lower::lower_template(&symbols::Symbols::new(source, &unit).ok()?, varied)
 }
 
 /// Runs `work` on a new stack if this one is nearly full, so that no nesting within the limits overflows it.

@@ -71,6 +71,7 @@ pub struct Source {
     text: String,
     byte_order_mark: bool,
     base_files: BaseFiles,
+    varied: Vec<Span>,
 }
 
 impl Source {
@@ -82,6 +83,7 @@ impl Source {
             text: bare.unwrap_or(text).to_owned(),
             byte_order_mark: bare.is_some(),
             base_files: BaseFiles::default(),
+            varied: Vec::new(),
         }
     }
 
@@ -92,12 +94,22 @@ impl Source {
             text,
             byte_order_mark: self.byte_order_mark,
             base_files: self.base_files.clone(),
+            varied: Vec::new(),
         }
     }
 
     /// The same file, to be compiled natively against these base files.
     pub fn with_base_files(self, base_files: BaseFiles) -> Self {
         Self { base_files, ..self }
+    }
+
+    /// The same text, as a candidate in which a study has set the numbers at these places.
+    pub fn with_varied(self, varied: Vec<Span>) -> Self {
+        Self { varied, ..self }
+    }
+
+    pub fn varied(&self) -> &[Span] {
+        &self.varied
     }
 
     pub fn base_files(&self) -> &BaseFiles {

@@ -1,7 +1,6 @@
 //! The numbers in a strategy that a study may change, and the source text with them changed.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use num_bigint::BigInt;
@@ -202,20 +201,21 @@ impl Tunables {
 
     /// The source with these values in place of those written, and nothing else touched.
     pub fn apply(&self, assignments: &[Assignment]) -> Source {
-        let edit = |Assignment { tunable, value }: &Assignment| {
-            let (tunable, text) = (&self.list[*tunable], value.to_string());
-            (
-                tunable.span.bytes(),
-                if tunable.is_inline() && text.starts_with('-') { format!("({text})") } else { text },
-            )
-        };
-        let mut edits: Vec<(Range<usize>, String)> = assignments.iter().map(edit).collect();
-        edits.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.start));
-        let mut text = self.source.text().to_owned();
-        for (bytes, value) in edits {
-            text.replace_range(bytes, &value);
+        let mut assignments: Vec<_> = assignments.iter().collect();
+        assignments.sort_by_key(|assignment| self.list[assignment.tunable].span);
+        let mut text = String::new();
+        let mut copied = 0;
+        let mut varied = Vec::new();
+        for Assignment { tunable, value } in assignments {
+            let tunable = &self.list[*tunable];
+            let value = value.to_string();
+            let [open, close] = if tunable.is_inline() && value.starts_with('-') { ["(", ")"] } else { ["", ""] };
+            text.extend([&self.source.text()[copied..tunable.span.bytes().start], open]);
+            varied.push(Span::in_strategy(text.len()..text.len() + value.len()));
+            text.extend([&value, close]);
+            copied = tunable.span.bytes().end;
         }
-        self.source.with_text(text)
+        self.source.with_text(text + &self.source.text()[copied..]).with_varied(varied)
     }
 
     fn named_in(&self, text: &str) -> impl Iterator<Item = usize> {

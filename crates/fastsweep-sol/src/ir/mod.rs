@@ -276,6 +276,8 @@ pub struct Program {
     pub data: Vec<u8>,
     pub classes: u32,
     pub immutables: usize,
+    /// In a [`Template`](crate::Template), this candidate's values. They are read as further immutables.
+    pub parameters: Vec<Word>,
 }
 
 impl Entry {
@@ -313,6 +315,11 @@ impl Entry {
 }
 
 impl Program {
+    /// The immutables before the constructor runs, and then the parameters.
+    pub fn initial_immutables(&self) -> Vec<Word> {
+        [&vec![Word::ZERO; self.immutables][..], &self.parameters].concat()
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0 as usize]
     }

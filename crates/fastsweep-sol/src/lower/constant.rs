@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
             None => {}
         }
         self.constants.insert(id, Constant::InProgress);
-        let evaluated = self.nested(|this| this.initializer(id));
+        let evaluated = self.nested(|this| this.constant_use(id, span));
         self.constants.remove(&id);
         let (code, value) = evaluated?;
         if code.does_nothing() {

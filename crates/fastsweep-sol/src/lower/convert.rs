@@ -54,7 +54,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn fits(&mut self, value: &Value, target: &Type) -> bool {
         match (value, target) {
             (Value::Word(ty, _) | Value::Text { ty: Some(ty), .. }, _) => ty.converts_implicitly_to(target),
-            (Value::Number { value, hex_digits }, _) => number_as(value, *hex_digits, target).is_some(),
+            (Value::Number { value, hex_digits, .. }, _) => number_as(value, *hex_digits, target).is_some(),
             (Value::Text { bytes, .. }, Type::FixedBytes(length)) => bytes.len() <= usize::from(*length),
             (Value::Text { .. }, Type::Bytes | Type::String) => true,
             (Value::Functions { .. }, Type::Function(_)) => self.natural_type(value).is_some_and(|ty| ty == *target),
@@ -98,8 +98,12 @@ impl<'a> Lowerer<'a> {
                 self.charge(gas::CONVERSION);
                 operand
             }
-            (Value::Number { value, hex_digits }, _) => {
-                Operand::Const(number_as(&value, hex_digits, target).expect("the number fits"))
+            (Value::Number { value, hex_digits, varied }, _) => {
+                let word = number_as(&value, hex_digits, target).expect("the number fits");
+                match (varied, target) {
+                    (Some(varied), Type::Int(_)) => self.parameter(varied, target.clone(), word),
+                    _ => Operand::Const(word),
+                }
             }
             (Value::Text { bytes, .. }, &Type::FixedBytes(length)) => leading_bytes(&bytes, length),
             (Value::Text { bytes, .. }, _) => self.text_to_memory(&bytes, span),

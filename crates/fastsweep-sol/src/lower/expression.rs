@@ -31,7 +31,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn expression(&mut self, expression: &'a Expression) -> Result<Value> {
         let span = expression.loc().into();
-        self.descend(span, |this| this.expression_at(expression, span))
+        let value = self.descend(span, |this| this.expression_at(expression, span))?;
+        Ok(self.mark_if_varied(value, span))
     }
 
     fn expression_at(&mut self, expression: &'a Expression, span: Span) -> Result<Value> {
@@ -103,7 +104,7 @@ impl<'a> Lowerer<'a> {
         let hex_digits = digits.strip_prefix("0x").map_or(0, |hex| hex.replace('_', "").len());
         Ok(match literal::to_word(&value, Int::U256) {
             Some(word) if hex_digits == ADDRESS_DIGITS => Value::Word(Type::Address, Operand::Const(word)),
-            _ => Value::Number { value, hex_digits },
+            _ => Value::Number { value, hex_digits, varied: None },
         })
     }
 

@@ -19,6 +19,7 @@ mod operator;
 mod place;
 mod square_root;
 mod statement;
+mod template;
 mod type_name;
 mod value;
 
@@ -31,10 +32,12 @@ use crate::diagnostic::Result;
 use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_speculated_work};
 use crate::symbols::{Scope, Symbols};
 use crate::types::{Signature, Type};
-use crate::{Diagnostic, FileId, Span, with_stack};
+use crate::{Diagnostic, FileId, Span, Template, with_stack};
 use builder::Builder;
 use constant::Constant;
 pub(crate) use operator::Operator;
+pub use template::FIRST_PARAMETER_OFFSET;
+use template::Parameters;
 
 const MAX_ERRORS: usize = 20;
 /// Bounds constants defined through constants, and structs inside structs.
@@ -122,10 +125,21 @@ pub(crate) struct Lowerer<'a> {
     replacements: FxHashMap<usize, &'a Expression>,
     /// Set while reading a study's value, where `2.5 * BPS` and `-BPS` mean what they say.
     in_study: bool,
+    parameters: Parameters,
 }
 
 pub(crate) fn lower(symbols: &Symbols) -> std::result::Result<Program, Vec<Diagnostic>> {
-    let mut lowerer = Lowerer::new(symbols);
+    lower_with(&mut Lowerer::new(symbols))
+}
+
+/// With the `varied` numbers as parameters.
+pub(crate) fn lower_template(symbols: &Symbols, varied: &[Span]) -> Option<Template> {
+    let mut lowerer = Lowerer { parameters: Parameters::new(varied), ..Lowerer::new(symbols) };
+    let program = lower_with(&mut lowerer).ok()?;
+    Some(Template { program, text: lowerer.template_text() })
+}
+
+fn lower_with(lowerer: &mut Lowerer) -> std::result::Result<Program, Vec<Diagnostic>> {
     lowerer.refuse_other_storage();
     for entry in [Entry::Constructor, Entry::GetName, Entry::AfterInitialize, Entry::AfterSwap] {
         lowerer.instantiate(Instance::Entry(entry));
@@ -146,10 +160,12 @@ pub(crate) fn lower(symbols: &Symbols) -> std::result::Result<Program, Vec<Diagn
     }
     if !lowerer.errors.is_empty() {
         lowerer.errors.sort_by_key(|error| error.span);
-        return Err(lowerer.errors);
+        return Err(std::mem::take(&mut lowerer.errors));
     }
     let classes = lowerer.classes.len() as u32;
-    let mut program = Program { functions, data: lowerer.data, classes, immutables: symbols.variables.len() };
+    let data = std::mem::take(&mut lowerer.data);
+    let parameters = lowerer.parameters.values();
+    let mut program = Program { functions, data, classes, immutables: lowerer.symbols.variables.len(), parameters };
     add_speculated_work(&mut program);
     Ok(program)
 }
@@ -174,6 +190,7 @@ impl<'a> Lowerer<'a> {
             constants: FxHashMap::default(),
             replacements: FxHashMap::default(),
             in_study: false,
+            parameters: Parameters::default(),
         }
     }
 

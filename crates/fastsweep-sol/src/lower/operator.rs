@@ -101,7 +101,7 @@ impl Lowerer<'_> {
             };
             let ty = ty.filter(|_| self.fits(&right, &Type::UINT)).ok_or_else(|| refusal(&left, &right))?;
             let int = ty.as_int().unwrap_or(Int::U256);
-            let is_one_instruction = self.context.unchecked || matches!(left, Value::Number { .. });
+            let is_one_instruction = self.context.unchecked || matches!(left, Value::Number { varied: None, .. });
             let args = [self.convert(left, &ty, span)?, self.convert(right, &Type::UINT, span)?];
             match operator {
                 Pow if is_one_instruction => self.count_exp_instruction(args[1], span),

@@ -81,7 +81,8 @@ impl<'a> Lowerer<'a> {
             return Err(Diagnostic::at(span, format!("an array has at most {MAX_ARRAY_DIMENSIONS} dimensions")));
         }
         let length = length.map(|length| {
-            let known = self.expression(length)?.known_number().filter(|number| number.is_integer());
+            let known =
+                self.pinned(|this| this.expression(length))?.known_number().filter(|number| number.is_integer());
             known.and_then(|number| number.to_u64()).filter(|n| (1..=MAX_ARRAY_LENGTH).contains(n)).ok_or_else(|| {
                 let message = format!("an array's length must be a constant from 1 to {MAX_ARRAY_LENGTH}");
                 Diagnostic::at(length.loc(), message)

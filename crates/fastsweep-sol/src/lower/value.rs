@@ -18,6 +18,8 @@ pub(super) enum Value {
     Number {
         value: BigRational,
         hex_digits: usize,
+        /// In a template, its place among the numbers that the study varies.
+        varied: Option<usize>,
     },
     /// Known bytes that are not in memory yet: a literal, which has no type, or a constant.
     Text {
@@ -46,7 +48,7 @@ impl Value {
     pub const NOTHING: Self = Self::Tuple(Vec::new());
 
     pub fn number(value: BigRational) -> Self {
-        Self::Number { value, hex_digits: 0 }
+        Self::Number { value, hex_digits: 0, varied: None }
     }
 
     pub fn bool(value: bool) -> Self {
