@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fastsweep_evm::{Artifact, CallbackGas, Contract, Ending, Machine};
-use fastsweep_jit::{Answer, Call, GasUse, Lane, Options as JitOptions, Profiles, Replay, SAFE_GAS, Slots, Strategy};
+use fastsweep_jit::{Answer, Call, GasUse, Lane, Options as JitOptions, Profiles, SAFE_GAS, Slots, Strategy};
 use fastsweep_market::Fees;
 use fastsweep_sol::ir::{Entry, Program, Word};
 use fastsweep_sol::{Source, check_rules};
@@ -140,8 +140,13 @@ pub(crate) fn prepare_anew(
         Backend::Unpriced => prepare_native(simulator, source, Strategy::deploy(lower(source)?, profiles, options)),
         Backend::Priced => {
             let strategy = Strategy::deploy(lower(source)?, profiles, options);
-            let bytecode: Box<dyn Replay> = Box::new(Bytecode::from(deploy(simulator, source)?.code.contract));
-            prepare_native(simulator, source, strategy.priced_by(bytecode))
+            match deploy(simulator, source) {
+                Ok(evm) => {
+                    prepare_native(simulator, source, strategy.priced_by(Box::new(Bytecode::from(evm.code.contract))))
+                }
+                // If it fails natively too, that refusal names the line.
+                Err(on_evm) => prepare_native(simulator, source, strategy).and(Err(on_evm)),
+            }
         }
         Backend::Evm => {
             let Prepared { source, name, fees, slots, code } = deploy(simulator, source)?;

@@ -95,7 +95,7 @@ fn strategies_that_fail_officially_get_no_score() {
     for (name, cause) in [
         (
             "gas_stuck",
-            "on seed 0 at step 0, `afterSwap` runs out of gas: it needs at least 265,228 and has 250,000; it fills 11 empty slots",
+            "on seed 0 at step 0, `afterSwap` runs out of gas: it needs 266,766 and has 250,000; it fills 11 empty slots",
         ),
         ("gas_endless", "gas_endless.sol:15:9: on seed 0 at step 1999, `afterSwap` runs out of gas"),
         ("gas_rare", "`afterSwap` runs out of gas: it needs "),
