@@ -169,6 +169,12 @@ impl Artifact {
         if findings.is_empty() { Ok(Self { creation, runtime }) } else { Err(findings) }
     }
 
+    /// Whatever code solc gave.
+    pub(crate) fn unchecked(mut output: Output) -> Option<Self> {
+        let codes = output.contracts.get_mut(STRATEGY_FILE)?.remove("Strategy")?.evm?;
+        Some(Self { creation: codes.bytecode.object?, runtime: codes.deployed_bytecode.object? })
+    }
+
     pub fn runtime_without_metadata(&self) -> &[u8] {
         without_metadata(&self.runtime)
     }

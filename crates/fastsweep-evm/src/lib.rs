@@ -8,12 +8,15 @@ mod cache;
 mod lane;
 mod machine;
 mod opcode_scan;
+mod receipt;
 mod solc;
 mod toolchain;
+mod world;
 
 pub use artifact::{Artifact, MAX_CODE_BYTES};
 pub use lane::{CallbackGas, EvmLane, FailedCall};
-pub use machine::{Contract, Ending, Machine, Receipt};
+pub use machine::{Contract, Machine};
+pub use receipt::{Ending, Receipt};
 pub use toolchain::{CompileError, Toolchain, ToolchainOptions};
 
 /// The only solc that gives the official bytecode.

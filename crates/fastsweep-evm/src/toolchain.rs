@@ -108,13 +108,22 @@ impl Toolchain {
     }
 
     pub fn compile(&self, source: &Source) -> Result<Artifact, CompileError> {
-        let input = self.standard_json(source.text());
+        let hash = if self.options.contracts.is_some() { MetadataHash::Official } else { MetadataHash::Unknown };
+        Artifact::checked(self.output(source.text())?, source, hash).map_err(CompileError::Refused)
+    }
+
+    /// For code that serves only to measure gas, and so need not pass the official checks.
+    pub fn compile_unchecked(&self, text: &str) -> Option<Artifact> {
+        Artifact::unchecked(self.output(text).ok()?)
+    }
+
+    fn output(&self, text: &str) -> Result<Output, CompileError> {
+        let input = self.standard_json(text);
         let output = match self.cache.get(&input) {
             Some(text) => Output::parse(&text),
             None => self.run_solc(self.solc()?, &input),
         };
-        let hash = if self.options.contracts.is_some() { MetadataHash::Official } else { MetadataHash::Unknown };
-        Artifact::checked(output.map_err(CompileError::Broken)?, source, hash).map_err(CompileError::Refused)
+        output.map_err(CompileError::Broken)
     }
 
     fn solc(&self) -> Result<&Solc, CompileError> {

@@ -333,7 +333,12 @@ impl<'a> Machine<'a> {
                     }
                     self.profile_slot(frame, index, *probe);
                 }
-                Stmt::LoadImmutable { dst, index } => self.set(frame, *dst, self.immutables[*index]),
+                Stmt::LoadImmutable { dst, index } => {
+                    if let Some(path) = &mut self.path {
+                        path.parameter_reads += u64::from(*index >= self.program.immutables);
+                    }
+                    self.set(frame, *dst, self.immutables[*index]);
+                }
                 Stmt::StoreImmutable { index, value } => self.immutables[*index] = self.get(frame, value),
                 Stmt::Alloc { dst, bytes, contents } => {
                     let (start, bytes) = (self.heap, self.small(frame, bytes));

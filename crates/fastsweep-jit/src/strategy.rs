@@ -88,10 +88,6 @@ impl Strategy {
         Self { pricer: Some(Pricer::new(bytecode)), tiers: Mutex::default(), ..self }
     }
 
-    pub fn is_priced(&self) -> bool {
-        self.pricer.is_some()
-    }
-
     pub fn options(&self) -> Options {
         self.options
     }

@@ -49,6 +49,8 @@ mod strategy;
 mod toml_file;
 mod worker;
 
+#[doc(hidden)]
+pub use check::gas::MOST_TEMPLATE_GAS;
 pub use check::parity::{
     Bucket, Divergence, ParityDocument, ParityList, ParityOptions, ParityReport, ParityRow, Policy,
 };

@@ -91,7 +91,11 @@ pub fn starter() -> Source {
 
 /// The source with some constants replaced. Each value is a Solidity constant expression.
 pub fn with_constants(source: &Source, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {
-    if constants.is_empty() { Ok(source.clone()) } else { set_constants(&tunables(source)?, constants) }
+    if constants.is_empty() {
+        return Ok(source.clone());
+    }
+    // It is a file of its own, and not one candidate of many.
+    Ok(set_constants(&tunables(source)?, constants)?.with_varied(Vec::new()))
 }
 
 pub(crate) fn set_constants(tunables: &Tunables, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {

@@ -13,6 +13,9 @@ const AUDITS: u64 = 200;
 /// The two fees are encoded past the last allocation.
 const RESULT_CELLS: u64 = 2;
 
+/// Where a template reads a parameter, a candidate has a constant, which solc may compute from shorter ones.
+const PARAMETER_SURCHARGE: u64 = 12;
+
 /// A strategy's bytecode, on an EVM.
 pub trait Replay: Send + Sync {
     /// Where to keep what its replays show.
@@ -48,6 +51,13 @@ pub enum Replayed {
 #[derive(Clone, Default)]
 pub struct Prices(Arc<Mutex<Learnt>>);
 
+/// Whether the two are shared.
+impl PartialEq for Prices {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 #[derive(Default)]
 struct Learnt {
     equations: Equations,
@@ -60,7 +70,7 @@ pub(crate) struct Pricer {
     bytecode: Box<dyn Replay>,
     /// For [`Usage::bound`].
     pub spare_cells: u64,
-    prices: Prices,
+    pub prices: Prices,
 }
 
 impl Pricer {
@@ -119,6 +129,7 @@ impl Pricer {
                 disputed(format!("returns ({}, {}) or leaves other slots", fees[0], fees[1]))
             }
             (Replayed::Returned { gas, computing, .. }, Ok(_)) => {
+                let [gas, computing] = [gas, computing].map(|gas| gas + PARAMETER_SURCHARGE * path.parameter_reads);
                 let is_consistent = self.learn(path, computing, inputs, before).is_ok();
                 if !is_consistent || self.price(call.usage, path).is_some_and(|price| price < gas) {
                     self.learnt().is_contradicted = true;

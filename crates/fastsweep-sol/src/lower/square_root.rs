@@ -17,7 +17,7 @@ use crate::types::Type;
 /// The estimate halves until it is near the root. From there the error squares, which takes fewer rounds than this.
 const CLOSING_ROUNDS: u64 = 10;
 /// Leaves room to multiply the first estimate by a logarithm.
-const MOST_START_BITS: u16 = 248;
+const MOST_START_BITS: u16 = 240;
 
 struct Babylonian {
     x: Var,
@@ -52,40 +52,47 @@ impl Lowerer<'_> {
             let longest = this.offset(start_bits, CLOSING_ROUNDS, span);
             let rounds = op(this, Op::Sub(Some(Int::U256)), &[longest, exact_bits]);
             this.charge_each(rounds, round_gas, span);
-            let count = this.most_rounds([start, exact, exact_bits], span);
-            let probe = this.new_probe();
-            this.emit(Stmt::Count { probe, count, root: Some([x, start]) });
 
             // The last estimate is one above the root just when x + 1 is a square.
             let two_more = this.offset(exact, 2, span);
             let below_square = op(this, Op::Mul(None), &[exact, two_more]);
             let overshoots = op(this, Op::Equal, &[x, below_square]);
             let last = this.offset(exact, overshoots, span);
+
+            let room = op(this, Op::Sub(None), &[below_square, x]);
+            let gap = this.offset(room, 1, span);
+            let count = this.most_rounds([start, exact, exact_bits, gap], span);
+            let probe = this.new_probe();
+            this.emit(Stmt::Count { probe, count, root: Some([x, start]) });
+
             this.assign(root, exact, span);
             this.assign(estimate, last, span);
             Ok(())
         })
     }
 
-    /// A bound on the loop's rounds that is seldom more than one too high.
+    /// A bound on the loop's rounds that is usually exact, and otherwise one too high.
     ///
-    /// Without rounding, estimate `k` is `s * coth(2^k * acoth(start / s))` for the real root `s`. That is below `s + 1`
-    /// once `2^(k + 1) * s >= start * ln(2 * s + 1)`. Rounding only lowers it, so estimate `k + 1` is the whole root,
-    /// and round `k + 2` is the last.
-    fn most_rounds(&mut self, [start, exact, exact_bits]: [Operand; 3], span: Span) -> Operand {
+    /// Without rounding, estimate `k` is `s * coth(2^k * acoth(start / s))` for the real root `s`, and rounding only
+    /// lowers it. So it is the whole root `e`, and round `k + 1` is the last, if that is below `e + 1`. For that it is
+    /// enough that `2^(k + 1) * e >= start * ln(4 * (e + 1)^2 / gap)`, where `gap` is `(e + 1)^2` less the square.
+    fn most_rounds(&mut self, [start, exact, exact_bits, gap]: [Operand; 4], span: Span) -> Operand {
         let mut op = |op, args: &[Operand]| self.uncharged(op, args, span);
-        // ln 2 is below 45 / 64, and 2 * s + 1 is below 2^(bits + 2).
-        let scaled = op(Op::Mul(None), &[exact_bits, 45.into()]);
-        let rounded_up = op(Op::Add(None), &[scaled, (2 * 45 + 63).into()]);
-        let logarithm = op(Op::Shr { signed: false }, &[rounded_up, 6.into()]);
+        let subtract = Op::Sub(Some(Int::U256));
+        let twice = op(Op::Add(None), &[exact_bits, exact_bits]);
+        let numerator_bits = op(Op::Add(None), &[twice, 3.into()]);
+        let gap_bits = op(Op::BitLength, &[gap]);
+        let quotient_bits = op(subtract, &[numerator_bits, gap_bits]);
+        // ln 2 is below 45 / 2^6.
+        let logarithm = op(Op::Mul(None), &[quotient_bits, 45.into()]);
         let target = op(Op::Mul(None), &[start, logarithm]);
 
         let target_bits = op(Op::BitLength, &[target]);
-        let doublings = op(Op::Sub(Some(Int::U256)), &[target_bits, exact_bits]);
+        let doublings = op(subtract, &[target_bits, exact_bits]);
         let leading = op(Op::Shr { signed: false }, &[target, doublings]);
         let suffices = op(Op::Less { signed: false }, &[leading, exact]);
-        let at_most = op(Op::Add(None), &[doublings, 2.into()]);
-        op(Op::Sub(None), &[at_most, suffices])
+        let at_most = op(subtract, &[doublings, (6 - 1).into()]);
+        op(subtract, &[at_most, suffices])
     }
 
     fn babylonian(&self, test: &Expression, body: &Statement) -> Option<Babylonian> {

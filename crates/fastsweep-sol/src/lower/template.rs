@@ -12,10 +12,15 @@ use super::value::Value;
 use crate::diagnostic::Result;
 use crate::ir::{ARGUMENTS, CELL, Operand, Stmt, Word};
 use crate::types::Type;
-use crate::{FileId, Span, ast};
+use crate::{FileId, Span};
 
 /// The template's text reads its parameters from calldata, a word each, past the longest real arguments.
 pub const FIRST_PARAMETER_OFFSET: usize = 4 + ARGUMENTS * CELL as usize;
+
+/// Each read of a parameter adds a surcharge to the call's price. solc may compute a wide constant in many steps or
+/// copy it from the code, so a wide parameter is read several times.
+const MOST_NARROW_BITS: usize = 96;
+const WIDE_READS: usize = 5;
 
 const READER: &str = "
 function readParameter__(uint256 offset) pure returns (uint256 word) {
@@ -80,9 +85,12 @@ impl Lowerer<'_> {
     pub(super) fn parameter(&mut self, varied: usize, ty: Type, word: Word) -> Operand {
         self.parameters.varied[varied].parameter = Some((ty, word));
         self.parameters.reads += 1;
-        // As much as the widest constant.
+        // As much as the widest constant, which a negative one is.
         self.charge(super::gas::of_operand(Operand::Const(Word::MAX)));
         let index = self.symbols.variables.len() + varied;
+        for _ in 1..if is_wide(word) { WIDE_READS } else { 1 } {
+            self.emit_value(|dst| Stmt::LoadImmutable { dst, index });
+        }
         self.emit_value(|dst| Stmt::LoadImmutable { dst, index })
     }
 
@@ -118,7 +126,8 @@ impl Lowerer<'_> {
                 continue;
             }
             let placeholder = if matches!(&text[own.bytes.clone()], "true" | "false") { "true" } else { "1" };
-            let read = own.parameter.as_ref().map_or_else(|| placeholder.to_owned(), |(ty, _)| read_as(ty, index));
+            let read =
+                own.parameter.as_ref().map_or_else(|| placeholder.to_owned(), |(ty, value)| read_as(ty, *value, index));
             reads.push((own.bytes.clone(), read));
             placeholders.push((own.bytes.clone(), placeholder.to_owned()));
         }
@@ -127,26 +136,31 @@ impl Lowerer<'_> {
 
         for id in constant_uses.iter().map(|&(id, _)| id).collect::<FxHashSet<_>>() {
             let variable = &self.symbols.variables[id];
-            let Some(initializer) = &variable.def.initializer else { continue };
-            let start = Span::from(variable.def.name.as_ref().map_or(initializer.loc(), |name| name.loc)).bytes().end;
-            let last = Span::from(initializer.loc()).bytes().end;
-            let value = start..text[last..].find(';').map_or(text.len(), |semicolon| last + semicolon + 1);
+            let Some(name) = &variable.def.name else { continue };
+            let value = name.loc.end()..variable.def.loc.end();
             let is_inside = |(bytes, _): &Edit| value.contains(&bytes.start);
             let computed = edited(text, value.clone(), reads.extract_if(.., |edit| is_inside(edit)).collect());
             let declared = edited(text, value.clone(), placeholders.extract_if(.., |edit| is_inside(edit)).collect());
-            let name = ast::name(&variable.def.name);
+            let name = &name.name;
             let ty = self.text(variable.def.ty.loc().into());
             let visibility = if variable.scope.contract.is_some() { "internal" } else { "" };
             let twin =
-                format!("function {name}__{id}() {visibility} pure returns ({ty} value__) {{ value__ {computed} }}");
-            reads.push((value, format!("{declared} {twin}")));
+                format!("function {name}__{id}() {visibility} pure returns ({ty} value__) {{ value__ {computed}; }}");
+            // The last declaration takes the original's semicolon.
+            reads.push((value, format!("{declared}; {twin} bool constant {name}__{id}_end = true")));
         }
         edited(text, 0..text.len(), reads) + READER
     }
 }
 
-fn read_as(ty: &Type, parameter: usize) -> String {
-    let word = format!("readParameter__({})", FIRST_PARAMETER_OFFSET + parameter * CELL as usize);
+fn is_wide(value: Word) -> bool {
+    value.min(!value).bit_len() > MOST_NARROW_BITS
+}
+
+fn read_as(ty: &Type, value: Word, parameter: usize) -> String {
+    // Equal texts must mean equal programs.
+    let width = if is_wide(value) { " /* wide */" } else { "" };
+    let word = format!("readParameter__({}{width})", FIRST_PARAMETER_OFFSET + parameter * CELL as usize);
     match ty {
         Type::Int(int) if int.signed => format!("{int}(int256({word}))"),
         Type::Int(int) => format!("{int}({word})"),

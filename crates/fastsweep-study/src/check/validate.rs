@@ -4,17 +4,15 @@ use fastsweep_evm::{Artifact, Ending, Machine};
 use fastsweep_market::{MarketConfig, wad};
 use fastsweep_sol::ir::Word;
 use fastsweep_sol::{Diagnostic, Source, Span, source_warnings};
-use rayon::prelude::*;
 use serde::Serialize;
 
+use super::gas::survey;
 use crate::engine::prepare::{bytecode, check_text, deploy};
-use crate::engine::simulate::Keep;
 use crate::engine::simulator::Simulator;
-use crate::engine::stepwise::simulate_on_evm;
-use crate::{CallbackGas, Error, Failures, Result, SAFE_GAS, digest};
+use crate::{Error, Failures, Result, SAFE_GAS, Seeds, digest};
 
-/// Gas is measured on the first so many official seeds.
-const SEEDS: u64 = 2;
+/// Gas is measured on the official seeds.
+const SEEDS: u64 = 1_000;
 
 /// A file that the official `validate` accepts and that its `run` gives a score.
 #[derive(Clone, Debug, Serialize)]
@@ -25,7 +23,7 @@ pub struct Validation {
     /// Like the next two, before refunds.
     pub get_name_gas: u64,
     pub after_initialize_gas: u64,
-    /// The most that a call needed on the `sampled_seeds`.
+    /// The most that a call needed on the `sampled_seeds`: all the official ones, unless only revm can run the file.
     pub after_swap_gas: u64,
     pub sampled_seeds: u64,
     /// On those seeds. They do not make a file invalid.
@@ -44,19 +42,9 @@ pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validat
     let deployed = deploy(simulator, source)?;
     check_in_place(source, &artifact)?;
 
-    let simulations: Vec<_> = simulator.pool.install(|| {
-        (0..SEEDS)
-            .into_par_iter()
-            .map(|seed| simulate_on_evm(simulator, &deployed, &deployed.code, seed, Keep::Edge))
-            .collect()
-    });
-    let (mut gas, mut failures) = (CallbackGas::default(), Failures::default());
-    for simulation in &simulations {
-        gas.add(&simulation.gas.unwrap_or_default().after_swap);
-        failures.add(&simulation.failures);
-    }
+    let survey = survey(simulator, &deployed, &Seeds::first(SEEDS)?)?;
     let mut warnings = source_warnings(source);
-    if gas.max_needed_gas > SAFE_GAS {
+    if survey.peak > SAFE_GAS {
         warnings.push("the official engine silently ignores each call that runs out of gas".to_owned());
     }
     Ok(Validation {
@@ -65,9 +53,9 @@ pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validat
         code_bytes: artifact.runtime.len(),
         get_name_gas: deployed.code.name_gas,
         after_initialize_gas: deployed.code.init_gas.max_needed_gas,
-        after_swap_gas: gas.max_needed_gas,
-        sampled_seeds: SEEDS,
-        failures,
+        after_swap_gas: survey.peak,
+        sampled_seeds: survey.seeds,
+        failures: survey.failures,
         warnings,
     })
 }

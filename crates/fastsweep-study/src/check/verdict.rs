@@ -285,7 +285,7 @@ pub(crate) fn check_file(
 
 /// Simulates the candidates of a search. Each gets its edges or its refusal; any other error ends the work.
 ///
-/// solc takes far longer than a candidate's simulations, so it sees only those whose gas is in doubt.
+/// solc takes far longer than a candidate's simulations, so it sees only those whose gas is still in doubt.
 pub(crate) fn clear_candidates(
     simulator: &Simulator,
     sources: &[Source],
@@ -293,9 +293,13 @@ pub(crate) fn clear_candidates(
     store: &dyn ResultStore,
 ) -> Result<Vec<Result<Cleared>>> {
     let sources: Vec<_> = sources.iter().map(|source| simulator.with_base_files(source)).collect();
-    let backend = if simulator.engine == Engine::Evm { Backend::Evm } else { Backend::Unpriced };
-    let candidates: Vec<_> = sources.iter().map(|source| Candidate { source, backend, prepared: None }).collect();
-    let evaluations = evaluate(simulator, &candidates, seeds, Request::EDGES, store)?;
+    let evaluations = match simulator.engine {
+        Engine::Native => super::gas::evaluate_candidates(simulator, &sources, seeds, store)?,
+        Engine::Evm => {
+            let candidate = |source| Candidate { source, backend: Backend::Evm, prepared: None };
+            evaluate(simulator, &sources.iter().map(candidate).collect::<Vec<_>>(), seeds, Request::EDGES, store)?
+        }
+    };
 
     let needs_solc = |index: &usize| {
         simulator.toolchain.is_some() && evaluations[*index].as_ref().is_ok_and(|evaluation| evaluation.gas.in_doubt)

@@ -2,7 +2,7 @@
 
 use fastsweep_evm::Artifact;
 use fastsweep_market::{LANES, MarketConfig, math_fingerprint};
-use fastsweep_sol::{BaseFiles, Source};
+use fastsweep_sol::{BaseFiles, Source, Span};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use super::evaluation::Part;
 use super::prepare::{Backend, bytecode};
 use super::simulate::Request;
 use super::simulator::{BATCH, ENGINE_IDENTITY, Simulator};
+use super::template::family_of;
 use crate::{Error, Result};
 
 /// More jobs than threads, so that none waits long for the last.
@@ -80,23 +81,44 @@ pub(crate) struct File {
     text: String,
     /// Unless they are the built-in ones.
     base_files: Option<[String; 2]>,
+    varied: Vec<Span>,
     backend: Backend,
+    /// Its own, or its template's.
     bytecode: Option<Artifact>,
 }
 
 impl File {
     pub fn pack(simulator: &Simulator, source: &Source, backend: Backend) -> Result<Self> {
-        let bytecode = backend.needs_bytecode().then(|| bytecode(simulator, source)).transpose()?;
+        let bytecode = match backend {
+            Backend::Unpriced => None,
+            Backend::Priced | Backend::Evm => Some(bytecode(simulator, source)?),
+            Backend::Template => {
+                let (template, family) = family_of(simulator, source)?;
+                Some(family.bytecode(simulator, source, &template)?.clone())
+            }
+        };
+        let varied = source.varied().to_vec();
         let base_files = (*source.base_files() != BaseFiles::default()).then(|| source.base_files().texts().clone());
-        Ok(Self { path: source.path().to_owned(), text: source.text().to_owned(), base_files, backend, bytecode })
+        Ok(Self {
+            path: source.path().to_owned(),
+            text: source.text().to_owned(),
+            base_files,
+            varied,
+            backend,
+            bytecode,
+        })
     }
 
     /// Leaves its bytecode with a worker's simulator, which has no solc.
     pub fn unpack(self, simulator: &Simulator) -> (Source, Backend) {
         let base_files = self.base_files.map(BaseFiles::new).unwrap_or_default();
-        let source = Source::new(self.path, &self.text).with_base_files(base_files);
-        if let Some(artifact) = self.bytecode {
-            simulator.bytecode.put(self.text, artifact);
+        let source = Source::new(self.path, &self.text).with_base_files(base_files).with_varied(self.varied);
+        match (self.bytecode, self.backend) {
+            (None, _) => {}
+            (artifact, Backend::Template) => {
+                _ = family_of(simulator, &source).map(|(_, family)| family.bytecode.set(artifact))
+            }
+            (Some(artifact), _) => simulator.bytecode.put(self.text, artifact),
         }
         (source, self.backend)
     }

@@ -15,3 +15,4 @@ pub(crate) mod settings;
 pub(crate) mod simulate;
 pub(crate) mod simulator;
 pub(crate) mod stepwise;
+pub(crate) mod template;

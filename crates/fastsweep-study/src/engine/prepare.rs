@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use fastsweep_evm::{Artifact, CallbackGas, Contract, Ending, Machine};
+use fastsweep_evm::{Artifact, CallbackGas, Contract, Ending, Machine, Receipt};
 use fastsweep_jit::{Answer, Call, GasUse, Lane, Options as JitOptions, Profiles, SAFE_GAS, Slots, Strategy};
 use fastsweep_market::Fees;
 use fastsweep_sol::ir::{Entry, Program, Word};
-use fastsweep_sol::{Source, check_rules};
+use fastsweep_sol::{Source, check_rules, compile_template};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,7 @@ use super::failure::{Failure, describe_breach, describe_need};
 use super::priced::{Bytecode, measure_breach};
 use super::simulator::Simulator;
 use super::stepwise::step_through;
+use super::template::prepare_template;
 use crate::{Error, Result};
 
 /// What runs a strategy, and how much it knows of gas.
@@ -24,14 +25,19 @@ pub(crate) enum Backend {
     Unpriced,
     /// Native code, with gas priced from the strategy's own bytecode.
     Priced,
+    /// Native code for a study's candidate, with the gas of its template's bytecode in place of its own.
+    Template,
     /// The bytecode on revm.
     Evm,
 }
 
-impl Backend {
-    pub fn needs_bytecode(self) -> bool {
-        self != Self::Unpriced
-    }
+/// What revm has shown of the calls before the first trade.
+#[derive(Clone, Copy)]
+pub(super) enum OpeningGas {
+    Unknown,
+    Fits,
+    /// The template's `afterInitialize` needs this much.
+    Template(u64),
 }
 
 pub(crate) struct Prepared<Code = AnyCode> {
@@ -137,15 +143,23 @@ pub(crate) fn prepare_anew(
     options: JitOptions,
 ) -> Result<Prepared> {
     match backend {
-        Backend::Unpriced => prepare_native(simulator, source, Strategy::deploy(lower(source)?, profiles, options)),
+        Backend::Unpriced => {
+            // As a template, a study's candidate can share compiled code with its like.
+            let program = compile_template(source).map_or_else(|| lower(source), |template| Ok(template.program))?;
+            prepare_native(simulator, source, Strategy::deploy(program, profiles, options), OpeningGas::Unknown)
+        }
+        Backend::Template => prepare_template(simulator, source, profiles, options),
         Backend::Priced => {
             let strategy = Strategy::deploy(lower(source)?, profiles, options);
             match deploy(simulator, source) {
-                Ok(evm) => {
-                    prepare_native(simulator, source, strategy.priced_by(Box::new(Bytecode::from(evm.code.contract))))
-                }
+                Ok(evm) => prepare_native(
+                    simulator,
+                    source,
+                    strategy.priced_by(Box::new(Bytecode::from(evm.code.contract))),
+                    OpeningGas::Fits,
+                ),
                 // If it fails natively too, that refusal names the line.
-                Err(on_evm) => prepare_native(simulator, source, strategy).and(Err(on_evm)),
+                Err(on_evm) => prepare_native(simulator, source, strategy, OpeningGas::Unknown).and(Err(on_evm)),
             }
         }
         Backend::Evm => {
@@ -155,7 +169,12 @@ pub(crate) fn prepare_anew(
     }
 }
 
-fn prepare_native(simulator: &Simulator, source: &Source, strategy: Strategy) -> Result<Prepared> {
+pub(super) fn prepare_native(
+    simulator: &Simulator,
+    source: &Source,
+    strategy: Strategy,
+    opening_gas: OpeningGas,
+) -> Result<Prepared> {
     let refusal = |entry, answer: &Answer| Failure::native(source, entry, None, answer).refusal(source);
     let returned = |entry, call: &Call| call.results.clone().map_err(|stop| refusal(entry, &Answer::Stopped(stop)));
 
@@ -167,14 +186,18 @@ fn prepare_native(simulator: &Simulator, source: &Source, strategy: Strategy) ->
         Answer::Quoted(fees) => fees,
         failed => return Err(refusal(Entry::AfterInitialize, &failed)),
     };
-    // Storing the largest code takes some six million of the constructor's gas.
-    let allowances =
-        [(strategy.constructor(), 4_000_000), (&name_call, Entry::GetName.gas_limit()), (&opening.call, SAFE_GAS)];
-    let opens_near_limit = allowances.iter().any(|(call, allowance)| call.usage.static_bound() > *allowance);
     let constant_gas = strategy.constant_gas(&opening);
     let is_constant = constant_gas.is_some();
-    // revm has made those calls for a priced strategy.
-    let unseen_gas = GasUse { in_doubt: opens_near_limit && !strategy.is_priced(), ..constant_gas.unwrap_or_default() };
+    let may_exceed = |call: &Call, allowance| call.usage.static_bound() > allowance;
+    // Storing the largest code takes some six million of the constructor's gas.
+    let deploys_in_doubt =
+        may_exceed(strategy.constructor(), 4_000_000) || may_exceed(&name_call, Entry::GetName.gas_limit());
+    let mut unseen_gas = match opening_gas {
+        OpeningGas::Unknown => GasUse { peak: None, in_doubt: deploys_in_doubt || may_exceed(&opening.call, SAFE_GAS) },
+        OpeningGas::Fits => GasUse::default(),
+        OpeningGas::Template(gas) => GasUse { peak: Some(gas), in_doubt: deploys_in_doubt },
+    };
+    unseen_gas.add(&constant_gas.unwrap_or_default());
     if !is_constant && strategy.is_cold() && !strategy.options().finds_branches {
         // The first calls of many seeds would make a poorer profile than as many calls of one.
         let mut lane = Lane::new(&strategy, &opening.slots);
@@ -195,10 +218,17 @@ fn prepare_native(simulator: &Simulator, source: &Source, strategy: Strategy) ->
 
 /// Compiles with solc, deploys on revm, and makes the calls that come before the first trade.
 pub(crate) fn deploy(simulator: &Simulator, source: &Source) -> Result<Prepared<Evm>> {
+    open_on_evm(simulator, source, Machine::default().deploy(&bytecode(simulator, source)?))
+}
+
+pub(super) fn open_on_evm(
+    simulator: &Simulator,
+    source: &Source,
+    deployed: Result<Contract, Receipt>,
+) -> Result<Prepared<Evm>> {
     let mut machine = Machine::default();
-    let contract = machine
-        .deploy(&bytecode(simulator, source)?)
-        .map_err(|receipt| Failure::on_evm(Entry::Constructor, None, &receipt.ending).refusal(source))?;
+    let contract =
+        deployed.map_err(|receipt| Failure::on_evm(Entry::Constructor, None, &receipt.ending).refusal(source))?;
     let refusal =
         |entry, inputs: &[Word]| explain_on_evm(&contract, entry, inputs, &Slots::default(), None).refusal(source);
 

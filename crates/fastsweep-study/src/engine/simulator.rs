@@ -11,6 +11,7 @@ use fastsweep_sol::{BaseFiles, Source};
 use super::cluster::Cluster;
 use super::prepare::{Backend, Prepared};
 use super::settings::{Engine, Progress, Settings};
+use super::template::Family;
 use crate::{Error, Result, digest};
 
 /// The version, and a hash of the code that computes results.
@@ -31,6 +32,8 @@ pub(crate) struct Simulator {
     pub(super) prepared: Latest<(Source, Backend), Arc<Prepared>>,
     /// By the text of the source. On a cluster's worker, it holds the client's bytecode.
     pub(super) bytecode: Latest<String, Artifact>,
+    /// By a hash of the template's text.
+    pub(super) families: Latest<String, Arc<Family>>,
     settings: Arc<Settings>,
 }
 
@@ -61,6 +64,7 @@ impl Simulator {
             profiles: Profiles::default(),
             prepared: Latest::default(),
             bytecode: Latest::default(),
+            families: Latest::default(),
             settings,
         }
     }
@@ -131,7 +135,22 @@ impl<Key, Value: Clone> Latest<Key, Value> {
     }
 
     pub fn put(&self, key: Key, value: Value) {
+        Self::push(&mut self.entries(), key, value);
+    }
+
+    /// All threads that ask for one key get the same value.
+    pub fn get_or_put(&self, key: Key, make: impl FnOnce() -> Value) -> Value
+    where
+        Key: PartialEq,
+    {
         let mut entries = self.entries();
+        let kept = entries.iter().position(|(own, _)| *own == key).and_then(|index| entries.remove(index));
+        let value = kept.map_or_else(make, |(_, value)| value);
+        Self::push(&mut entries, key, value.clone());
+        value
+    }
+
+    fn push(entries: &mut VecDeque<(Key, Value)>, key: Key, value: Value) {
         entries.push_back((key, value));
         if entries.len() > BATCH + 1 {
             entries.pop_front();

@@ -145,10 +145,12 @@ fn probe(simulator: &Simulator, tunables: &Tunables, mut intervals: Vec<&mut Int
     let mut untried: Vec<_> = (0..intervals.len()).flat_map(|interval| [(interval, 0), (interval, 1)]).collect();
     for attempt in 0..=MOST_RETREATS {
         let source_at = |&(interval, end): &(usize, usize)| {
-            tunables.apply(&[Assignment {
-                tunable: intervals[interval].tunable,
-                value: intervals[interval].ends[end].clone(),
-            }])
+            // With every number set, all the trials have one template, and so need one run of solc.
+            let assignment = |(index, own): (usize, &&mut Interval)| {
+                let value = if index == interval { &own.ends[end] } else { &own.written };
+                Assignment { tunable: own.tunable, value: value.clone() }
+            };
+            tunables.apply(&intervals.iter().enumerate().map(assignment).collect::<Vec<_>>())
         };
         let sources: Vec<_> = untried.iter().map(source_at).collect();
         simulator.progress().begin("trying each number", (sources.len() * seeds.count()) as u64);

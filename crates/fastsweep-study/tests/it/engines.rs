@@ -6,6 +6,8 @@ use fastsweep_market::Board;
 use fastsweep_sol::ir::{Entry, Program, Slots, Word};
 use fastsweep_study::Bytecode;
 
+use crate::support::RESERVES;
+
 /// Gas is compared with the screen's bounds, and is not to end a call.
 const PLENTY_OF_GAS: u64 = 30_000_000;
 
@@ -42,12 +44,11 @@ impl Engines {
         expect(named.ending.string() == Some(&name), || format!("the name is {name:?} against {named:?}"))?;
         expect(named.gas_needed <= call.usage.static_bound(), || format!("getName: {named:?} is above {call:?}"))?;
 
-        let reserves = [100 * 10_u128.pow(18), 10_000 * 10_u128.pow(18)];
-        let opening = general.open(reserves);
+        let opening = general.open(RESERVES);
         let mut engines = Self { program, general, contract, machine };
         engines.against_revm(
             Entry::AfterInitialize,
-            &reserves.map(Word::from),
+            &RESERVES.map(Word::from),
             Slots::default(),
             &opening.call,
             &opening.slots,

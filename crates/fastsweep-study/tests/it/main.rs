@@ -7,6 +7,8 @@ mod generator;
 mod golden;
 mod grammar;
 mod hostile;
+mod near_limit;
 mod parity;
 mod prices;
 mod support;
+mod templates;

@@ -1,16 +1,16 @@
 //! Each call's price against revm's gas.
 
-use fastsweep_evm::{Contract, Machine};
-use fastsweep_jit::{Lane, Options, Profiles, Strategy};
+use fastsweep_evm::{Contract, Ending, Machine};
+use fastsweep_jit::{Answer, Lane, Options, Profiles, Strategy};
 use fastsweep_market::Board;
 use fastsweep_sol::ir::{Entry, Slots, Word};
-use fastsweep_study::{Bytecode, Source};
+use fastsweep_study::{Bytecode, Source, load_strategy};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use crate::grammar::expand;
-use crate::support::TOOLCHAIN;
+use crate::support::{RESERVES, TOOLCHAIN, each_call, solidity_files};
 
 /// A priced strategy beside its bytecode, and how far apart they have been.
 struct Comparison {
@@ -23,8 +23,10 @@ struct Findings {
     calls: u64,
     /// The highest share by which the price of a call's computing and memory was too high.
     most_excess: f64,
+    most_excess_gas: u64,
     peak_gas: u64,
     peak_price: u64,
+    has_run_out: bool,
 }
 
 impl Comparison {
@@ -41,13 +43,17 @@ impl Comparison {
         let usage = self.strategy.interpret(&inputs, &mut lane.slots().clone(), None).usage;
         let receipt = machine.call(&self.contract, Entry::AfterSwap, &inputs, &mut lane.slots().clone());
         let (answer, price) = lane.call(board, 0);
+        if answer.is_fatal() {
+            return assert!(std::mem::replace(&mut findings.has_run_out, true) || receipt.ending == Ending::OutOfGas);
+        }
         assert_eq!(price.is_some(), receipt.ending.fees().is_some(), "{answer:?} against {receipt:?}");
         let Some(price) = price else { return };
         assert!(price >= receipt.gas_needed, "{price} against {receipt:?}");
         if price > receipt.gas_needed {
             let real = receipt.gas_for_computing + receipt.gas_for_memory;
-            let excess = (price - usage.transaction_and_slots()) as f64 / real as f64 - 1.0;
-            findings.most_excess = findings.most_excess.max(excess);
+            let excess = price - usage.transaction_and_slots() - real;
+            findings.most_excess = findings.most_excess.max(excess as f64 / real as f64);
+            findings.most_excess_gas = findings.most_excess_gas.max(excess);
         }
         findings.calls += 1;
         findings.peak_gas = findings.peak_gas.max(receipt.gas_needed);
@@ -96,9 +102,30 @@ fn costs_that_the_source_hides_are_priced() {
         }
         let replays = comparison.strategy.replays();
         println!("{name}: {findings:?}, {replays} replays");
-        // A root is charged up to two rounds too many, which shows where it is small and all that a call does.
-        let allowed_excess = if *name == "square roots" { 0.07 } else { 0.03 };
-        assert!(findings.calls > CALLS / 2 && findings.most_excess < allowed_excess, "{name}: {findings:?}");
+        assert!(findings.calls > CALLS / 2 && findings.most_excess < 0.03, "{name}: {findings:?}");
         assert!(!comparison.strategy.has_false_prices() && replays < 300, "{name}: {replays} replays");
     });
+}
+
+/// `FASTSWEEP_PRICED=folder` takes that folder's strategies.
+#[test]
+fn every_call_of_the_golden_strategies_and_the_book_has_a_close_price() {
+    let own = || [solidity_files("parity/golden/strategies"), solidity_files("strategies")].concat();
+    let files = std::env::var("FASTSWEEP_PRICED").map_or_else(|_| own(), |folder| solidity_files(&folder));
+    let calls = files.par_iter().map(|path| {
+        let comparison = Comparison::new(&load_strategy(path).unwrap());
+        let opening = comparison.strategy.open(RESERVES);
+        let Answer::Quoted(fees) = Answer::from(&opening.call) else { return 0 };
+        let mut lane = Lane::new(&comparison.strategy, &opening.slots);
+        let mut machine = Machine::default();
+        let mut findings = Findings::default();
+        each_call(0, 10_000, fees, |board| comparison.call(&mut lane, board, &mut machine, &mut findings));
+        let replays = comparison.strategy.replays();
+        println!("{}: {findings:?}, {replays} replays", path.display());
+        // A small root may be charged one round too many, which is more than that in a call that does little else.
+        assert!(findings.most_excess < 0.03 || findings.most_excess_gas < 200, "{path:?}: {findings:?}");
+        assert!(!comparison.strategy.has_false_prices() && replays < 600, "{path:?}: {replays} replays");
+        findings.calls
+    });
+    assert!(calls.sum::<u64>() > 2_000 * files.len() as u64);
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use fastsweep_evm::Toolchain;
+use fastsweep_market::{Board, Detail, Feed, Fees, Lanes, MarketConfig, Markets, SimdLevel, Strategies};
 use fastsweep_study::{Runner, Settings, Source, ToolchainOptions, load_strategy};
 
 pub fn repository() -> PathBuf {
@@ -35,6 +36,26 @@ pub fn runner(settings: Settings) -> Runner {
 
 pub fn golden_strategy(name: &str) -> Source {
     load_strategy(repository().join(format!("parity/golden/strategies/{name}.sol"))).unwrap()
+}
+
+/// The official market's, in WAD.
+pub const RESERVES: [u128; 2] = [100 * 10_u128.pow(18), 10_000 * 10_u128.pow(18)];
+
+/// Simulates so many steps of a seed. `after_swap` answers each trade in the board's first lane.
+pub fn each_call(seed: u64, steps: u32, opening_fees: Fees, after_swap: impl FnMut(&mut Board)) {
+    struct Callback<F>(F);
+    impl<F: FnMut(&mut Board)> Strategies for Callback<F> {
+        fn after_swap(&mut self, _: Lanes, board: &mut Board) {
+            self.0(board);
+        }
+    }
+    let market = MarketConfig { steps, ..MarketConfig::default() };
+    let mut markets = Markets::new(&market, &[opening_fees], Detail::Edge);
+    let mut feed = Feed::shared(SimdLevel::new(), &market, seed);
+    let mut callback = Callback(after_swap);
+    while feed.advance() {
+        markets.play(&feed, Some(&mut callback), None);
+    }
 }
 
 pub type Row = HashMap<String, String>;

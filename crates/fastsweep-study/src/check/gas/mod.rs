@@ -1,5 +1,9 @@
 //! Whether a strategy's calls fit the gas limit, where its own prices are not the answer.
 
+mod candidates;
+mod heaviest;
+mod survey;
+
 use fastsweep_sol::Source;
 
 use crate::engine::evaluate::{Candidate, WAVE, evaluate};
@@ -8,6 +12,9 @@ use crate::engine::result_store::ResultStore;
 use crate::engine::simulate::{Keep, Request};
 use crate::engine::simulator::Simulator;
 use crate::{FailureKind, Result, Seeds};
+pub use candidates::MOST_TEMPLATE_GAS;
+pub(crate) use candidates::evaluate_candidates;
+pub(crate) use survey::survey;
 
 /// Runs every call on revm, for a strategy whose prices a replay has contradicted. Gives the most gas that one needs.
 pub(crate) fn peak_on_evm(

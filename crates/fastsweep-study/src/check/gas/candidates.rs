@@ -1,0 +1,92 @@
+//! Clears a search's candidates without a run of solc for each.
+//!
+//! Either of two bounds clears one: the static bound, or the price of its [template](fastsweep_sol::Template) with a
+//! margin. Which is tried first changes only the speed.
+
+use std::ops::ControlFlow;
+
+use fastsweep_jit::{GasUse, Lane, SAFE_GAS};
+use fastsweep_sol::Source;
+
+use crate::engine::evaluate::{Candidate, evaluate};
+use crate::engine::evaluation::Evaluation;
+use crate::engine::prepare::{Backend, prepare};
+use crate::engine::result_store::ResultStore;
+use crate::engine::simulate::Request;
+use crate::engine::simulator::Simulator;
+use crate::engine::stepwise::step_through;
+use crate::engine::template::family_of;
+use crate::{Result, Seeds};
+
+/// The most that a call of the template may need. A candidate's own code may then need 4% more, and still fit the limit.
+///
+/// It nearly always needs less, as solc folds the numbers in. `tests/it/templates.rs` measures that.
+pub const MOST_TEMPLATE_GAS: u64 = 238_000;
+
+/// So many seeds of a study's first candidate tell whether the static bound is worth trying first.
+const SAMPLED_SEEDS: usize = 4;
+
+/// Each candidate's results or its refusal. Where the gas is still in doubt, only its own bytecode can tell.
+pub(crate) fn evaluate_candidates(
+    simulator: &Simulator,
+    sources: &[Source],
+    seeds: &Seeds,
+    store: &dyn ResultStore,
+) -> Result<Vec<Result<Evaluation>>> {
+    let evaluate_as = |backend, indices: &[usize]| {
+        let candidate = |&index: &usize| Candidate { source: &sources[index], backend, prepared: None };
+        evaluate(simulator, &indices.iter().map(candidate).collect::<Vec<_>>(), seeds, Request::EDGES, store)
+    };
+    let mut results: Vec<Option<Result<Evaluation>>> = vec![None; sources.len()];
+    let try_templates = |results: &mut [Option<Result<Evaluation>>], indices: Vec<usize>| -> Result<()> {
+        for (&index, result) in indices.iter().zip(evaluate_as(Backend::Template, &indices)?) {
+            if let Some(evaluation) = result.ok().filter(|evaluation| has_margin(evaluation.gas)) {
+                results[index] = Some(Ok(Evaluation { gas: GasUse::default(), ..evaluation }));
+            }
+        }
+        Ok(())
+    };
+
+    let first = sources.first().filter(|_| simulator.toolchain.is_some());
+    let family = first.and_then(|first| family_of(simulator, first).ok()).map(|(_, family)| family);
+    if let Some(family) = &family
+        && family.was_sampled.set(()).is_ok()
+        && sample_is_in_doubt(simulator, &sources[0], seeds)
+    {
+        _ = family.needs_prices.set(());
+    }
+    let templates_first = family.as_ref().is_some_and(|family| family.needs_prices.get().is_some());
+    if templates_first {
+        try_templates(&mut results, (0..sources.len()).collect())?;
+    }
+
+    let open: Vec<_> = (0..sources.len()).filter(|&index| results[index].is_none()).collect();
+    for (&index, result) in open.iter().zip(evaluate_as(Backend::Unpriced, &open)?) {
+        results[index] = Some(result);
+    }
+
+    let is_in_doubt = |&index: &usize| matches!(&results[index], Some(Ok(evaluation)) if evaluation.gas.in_doubt);
+    let doubtful: Vec<_> = open.into_iter().filter(is_in_doubt).collect();
+    if !templates_first && !doubtful.is_empty() && simulator.toolchain.is_some() {
+        family.inspect(|family| _ = family.needs_prices.set(()));
+        try_templates(&mut results, doubtful)?;
+    }
+    Ok(results.into_iter().flatten().collect())
+}
+
+fn has_margin(gas: GasUse) -> bool {
+    !gas.in_doubt && gas.peak.is_some_and(|peak| peak <= MOST_TEMPLATE_GAS)
+}
+
+fn sample_is_in_doubt(simulator: &Simulator, source: &Source, seeds: &Seeds) -> bool {
+    let Ok(prepared) = prepare(simulator, source, Backend::Unpriced) else { return false };
+    let Some(native) = prepared.native().filter(|native| !native.is_constant) else { return false };
+    (0..seeds.count().min(SAMPLED_SEEDS)).any(|position| {
+        let mut lane = Lane::new(&native.strategy, &prepared.slots);
+        step_through(simulator, seeds.get(position), prepared.fees, None, |board| match lane.call(board, 0) {
+            (_, Some(bound)) if bound > SAFE_GAS => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        });
+        native.gas_use(lane.tally.gas).in_doubt
+    })
+}
