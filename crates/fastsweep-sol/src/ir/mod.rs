@@ -5,6 +5,7 @@
 
 mod eval;
 mod print;
+mod recursion;
 mod speculate;
 mod tail;
 
@@ -13,6 +14,7 @@ use smallvec::SmallVec;
 
 use crate::Span;
 pub use eval::babylonian_estimates;
+pub(crate) use recursion::count_recursive_calls;
 pub(crate) use speculate::add_speculated_work;
 pub(crate) use tail::drop_tail_breaks;
 

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 use solang_parser::pt::Expression;
 
 use crate::diagnostic::Result;
-use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_speculated_work};
+use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_speculated_work, count_recursive_calls};
 use crate::symbols::{Scope, Symbols};
 use crate::types::{Signature, Type};
 use crate::{Diagnostic, FileId, Span, Template, with_stack};
@@ -167,6 +167,7 @@ fn lower_with(lowerer: &mut Lowerer) -> std::result::Result<Program, Vec<Diagnos
     let parameters = lowerer.parameters.values();
     let mut program = Program { functions, data, classes, immutables: lowerer.symbols.variables.len(), parameters };
     add_speculated_work(&mut program);
+    count_recursive_calls(&mut program);
     Ok(program)
 }
 

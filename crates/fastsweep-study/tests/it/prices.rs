@@ -62,7 +62,7 @@ impl Comparison {
 }
 
 /// Code whose gas depends on its data in ways that the source does not show: its members, and the body of `run(a, b)`.
-const HIDDEN_COSTS: [(&str, &str, &str); 10] = [
+const HIDDEN_COSTS: [(&str, &str, &str); 11] = [
     ("checked powers", "", "return (a % 400) ** (b % 29) ^ (a % 13) ** (b % 70) ^ uint8(a % 7) ** uint8(b % 3) ^ (b % 999) ** 2;"),
     ("signed powers", "", "return uint256((int256(a % 9) - 4) ** (b % 90) ^ (int256(a % 3) - 1) ** b);"),
     ("single-instruction powers", "", "uint256 n = 10 ** (b % 5) + 2 ** (a % 9); unchecked { return n + a ** b + 3 ** a; }"),
@@ -82,6 +82,13 @@ const HIDDEN_COSTS: [(&str, &str, &str); 10] = [
         "uint256 n = rank(a); for (uint256 i; i < a % 5; ++i) { unchecked { n += rank(b) + 3 ** (b % 700); } } return n ^ rank(n);",
     ),
     ("recursion", "function walk(uint256 n) internal pure returns (uint256) { return n < 2 ? n : walk(n / 2) + walk(n / 5); }", "return walk(a % 300);"),
+    (
+        "recursion that only its depth prices",
+        "function down(uint256 n) internal pure returns (uint256) { if (n == 0) return 1; return down(n / 2) + n; }
+        function ping(uint256 n) internal pure returns (uint256) { return n == 0 ? 0 : pong(n - 1) + 1; }
+        function pong(uint256 n) internal pure returns (uint256) { return n == 0 ? 5 : ping(n % 3 == 0 ? n - 1 : n / 2) * 2; }",
+        "return down(a % 999) + ping(b % 30) + pong(a % 20);",
+    ),
 ];
 
 #[test]
