@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use alloy_primitives::hex;
-use fastsweep_sol::{Diagnostic, Source, Span, official_bytes, with_hint};
-use serde::de::IgnoredAny;
+use fastsweep_sol::{Diagnostic, FileId, Source, Span, official_bytes, with_hint};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::SourceMap;
 use crate::opcode_scan::{MetadataHash, forbidden_opcode, without_metadata};
 
 pub(crate) const STRATEGY_FILE: &str = "Strategy.sol";
@@ -33,9 +33,16 @@ pub(crate) struct Output {
     errors: Vec<Message>,
     /// The files that solc parsed.
     #[serde(default)]
-    sources: HashMap<String, IgnoredAny>,
+    sources: HashMap<String, ParsedFile>,
     #[serde(default)]
     contracts: HashMap<String, HashMap<String, Compiled>>,
+}
+
+#[derive(Deserialize)]
+struct ParsedFile {
+    /// Its number in a source map.
+    #[serde(default)]
+    id: i64,
 }
 
 #[derive(Deserialize)]
@@ -75,6 +82,9 @@ struct Code {
     /// `None` if it has placeholders for libraries.
     #[serde(deserialize_with = "linked_hex")]
     object: Option<Vec<u8>>,
+    /// If it was asked for.
+    #[serde(rename = "sourceMap")]
+    source_map: Option<String>,
 }
 
 fn linked_hex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<u8>>, D::Error> {
@@ -113,6 +123,14 @@ impl Output {
             [.., b's', b'o', b'l', b'c', _, major, minor, patch, _, _] => Some(format!("{major}.{minor}.{patch}")),
             _ => None,
         }
+    }
+
+    /// Takes the names and texts of the files, by [`FileId`].
+    pub fn source_map(&self, names: [&str; 3], texts: [String; 3]) -> Option<SourceMap> {
+        let code = &self.contracts.get(STRATEGY_FILE)?.get("Strategy")?.evm.as_ref()?.deployed_bytecode;
+        let has_id = |file: &FileId, id| self.sources.get(names[*file as usize]).is_some_and(|parsed| parsed.id == id);
+        let file_of = |id| FileId::ALL.into_iter().find(|file| has_id(file, id));
+        SourceMap::parse(code.source_map.as_ref()?, code.object.as_ref()?, file_of, texts)
     }
 
     fn errors(&self) -> impl Iterator<Item = &Message> {

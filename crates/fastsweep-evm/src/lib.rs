@@ -10,13 +10,15 @@ mod machine;
 mod opcode_scan;
 mod receipt;
 mod solc;
+mod source_map;
 mod toolchain;
 mod world;
 
 pub use artifact::{Artifact, MAX_CODE_BYTES};
 pub use lane::{CallbackGas, EvmLane, FailedCall};
-pub use machine::{Contract, Machine};
+pub use machine::{Contract, Machine, Step};
 pub use receipt::{Ending, Receipt};
+pub use source_map::SourceMap;
 pub use toolchain::{CompileError, Toolchain, ToolchainOptions};
 
 /// The only solc that gives the official bytecode.

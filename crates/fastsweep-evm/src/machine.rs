@@ -6,12 +6,13 @@ use alloy_primitives::Bytes;
 use fastsweep_sol::FIRST_PARAMETER_OFFSET;
 use fastsweep_sol::ir::{CALLER, CELL, Entry, Slots, Word};
 use revm_interpreter::bytecode::Bytecode;
-use revm_interpreter::bytecode::opcode::DIV;
+use revm_interpreter::bytecode::opcode::{DIV, SLOAD, SSTORE};
 use revm_interpreter::instructions::gas_table_spec;
 use revm_interpreter::interpreter::{EthInterpreter, ExtBytecode};
+use revm_interpreter::interpreter_types::{Jumps, LoopControl};
 use revm_interpreter::{
-    CallInput, GasTable, InputsImpl, Instruction, InstructionResult, InstructionTable, Interpreter, SharedMemory,
-    instruction_table,
+    CallInput, GasTable, InputsImpl, Instruction, InstructionResult, InstructionTable, Interpreter, InterpreterAction,
+    SharedMemory, instruction_table,
 };
 
 use crate::world::{MAX_CREATION_BYTES, SPEC, World, record_division};
@@ -46,11 +47,23 @@ impl Contract {
     }
 }
 
+/// One instruction of a traced call.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// In the runtime code.
+    pub offset: usize,
+    pub gas: u64,
+    /// The slot that it loads or stores.
+    pub slot: Option<usize>,
+}
+
 pub struct Machine {
     interpreter: Box<Interpreter<EthInterpreter>>,
     instructions: Box<InstructionTable<EthInterpreter, World>>,
     gas_table: Box<GasTable>,
     world: Box<World>,
+    /// While a call is traced.
+    steps: Option<Vec<Step>>,
 }
 
 impl Default for Machine {
@@ -60,6 +73,7 @@ impl Default for Machine {
             instructions: Box::new(instruction_table()),
             gas_table: Box::new(gas_table_spec(SPEC)),
             world: Box::default(),
+            steps: None,
         }
     }
 }
@@ -121,6 +135,13 @@ impl Machine {
         self.transact(contract, entry, calldata, slots, [upfront, limit])
     }
 
+    /// Calls `afterSwap`, and lists its instructions. They have all its gas but that of the transaction and its calldata.
+    pub fn trace(&mut self, contract: &Contract, inputs: &[Word], slots: &mut Slots) -> (Receipt, Vec<Step>) {
+        self.steps = Some(Vec::new());
+        let receipt = self.call(contract, Entry::AfterSwap, inputs, slots);
+        (receipt, self.steps.take().unwrap_or_default())
+    }
+
     /// The cells of memory that the code sets aside before it allocates: four, and any variables moved off the stack.
     pub fn reserved_cells(&mut self, contract: &Contract) -> u64 {
         // No function has the constructor's selector, so the call ends right after setting the free memory pointer.
@@ -150,6 +171,28 @@ impl Machine {
         rounds.map(|[first, next]| first.gas_left - next.gas_left).collect()
     }
 
+    fn run(&mut self) -> InterpreterAction {
+        let Self { interpreter, instructions, gas_table, world, steps } = self;
+        let Some(steps) = steps else { return interpreter.run_plain(instructions, gas_table, &mut **world) };
+        loop {
+            let offset = interpreter.bytecode.pc();
+            let accesses_slot = matches!(interpreter.bytecode.opcode(), SLOAD | SSTORE);
+            let slot = interpreter.stack.data().last().filter(|_| accesses_slot).map(Word::saturating_to);
+            let gas_before = interpreter.gas.remaining();
+            let outcome = interpreter.step(instructions, gas_table, &mut **world);
+            // An instruction that halts the call takes all the gas that is left.
+            let halts = outcome.is_err_and(|ending| !ending.is_ok_or_revert());
+            let gas = gas_before - if halts { 0 } else { interpreter.gas.remaining() };
+            steps.push(Step { offset, gas, slot });
+            if let Err(ending) = outcome {
+                if interpreter.bytecode.action().is_none() {
+                    interpreter.halt(ending);
+                }
+                return interpreter.take_next_action();
+            }
+        }
+    }
+
     fn transact(
         &mut self,
         contract: &Contract,
@@ -171,7 +214,7 @@ impl Machine {
         let mut memory = std::mem::replace(&mut self.interpreter.memory, SharedMemory::invalid());
         memory.resize(0);
         self.interpreter.clear(memory, ExtBytecode::new(contract.code.clone()), input, false, SPEC, available, 0);
-        let action = self.interpreter.run_plain(&self.instructions, &self.gas_table, &mut *self.world);
+        let action = self.run();
 
         let Some(result) = action.into_result_return() else {
             return Receipt::spending_all(Ending::Halted(InstructionResult::NotActivated), limit);

@@ -8,11 +8,11 @@ use std::{env, fs};
 use fastsweep_sol::{BASE_FILES, BaseFiles, Diagnostic, Source, official_bytes};
 use serde_json::json;
 
-use crate::SOLC_VERSION;
 use crate::artifact::{Artifact, Output, STRATEGY_FILE};
 use crate::cache::{Cache, checksum};
 use crate::opcode_scan::MetadataHash;
 use crate::solc::{Solc, check_version, locate};
+use crate::{SOLC_VERSION, SourceMap};
 
 const DOWNLOAD_SITE: &str = "https://binaries.soliditylang.org";
 /// The heaviest known strategies take under half a minute.
@@ -117,11 +117,30 @@ impl Toolchain {
         Artifact::unchecked(self.output(text).ok()?)
     }
 
+    /// Refuses what [`Self::compile`] refuses, and leaves that nothing to do.
+    pub fn source_map(&self, source: &Source) -> Result<SourceMap, CompileError> {
+        let input = self.standard_json(source.text(), &["evm.deployedBytecode.sourceMap"]);
+        let output = self.answer(&input)?;
+        let plain_input = self.standard_json(source.text(), &[]);
+        if let (None, Some(text)) = (self.cache.get(&plain_input), self.cache.get(&input)) {
+            _ = self.cache.put(&plain_input, &text);
+        }
+        self.compile(source)?;
+        let [(base, _), (interface, _)] = BASE_FILES;
+        let [base_text, interface_text] = self.base_files.texts();
+        let texts = [base_text, interface_text, source.text()].map(as_officially_read);
+        let map = output.source_map([base, interface, STRATEGY_FILE], texts);
+        map.ok_or_else(|| CompileError::Broken("solc gave no usable source map".to_owned()))
+    }
+
     fn output(&self, text: &str) -> Result<Output, CompileError> {
-        let input = self.standard_json(text);
-        let output = match self.cache.get(&input) {
+        self.answer(&self.standard_json(text, &[]))
+    }
+
+    fn answer(&self, input: &str) -> Result<Output, CompileError> {
+        let output = match self.cache.get(input) {
             Some(text) => Output::parse(&text),
-            None => self.run_solc(self.solc()?, &input),
+            None => self.run_solc(self.solc()?, input),
         };
         output.map_err(CompileError::Broken)
     }
@@ -160,10 +179,10 @@ impl Toolchain {
         }
     }
 
-    fn standard_json(&self, text: &str) -> String {
+    fn standard_json(&self, text: &str, more_outputs: &[&str]) -> String {
         let [(base, _), (interface, _)] = BASE_FILES;
         let [base_text, interface_text] = self.base_files.texts();
-        let outputs = ["evm.bytecode.object", "evm.deployedBytecode.object", "storageLayout"];
+        let outputs = [&["evm.bytecode.object", "evm.deployedBytecode.object", "storageLayout"], more_outputs].concat();
         json!({
             "language": "Solidity",
             "sources": {

@@ -172,6 +172,10 @@ impl Runner {
         })
     }
 
+    fn profile(&self, py: Python, strategy: File, seeds: GivenSeeds) -> PyResult<String> {
+        self.work(py, |runner| Ok(json(&runner.profile(&source(&strategy), &seeds.read()?)?)))
+    }
+
     /// Keeps the interpreter lock, which the policy needs for every call.
     fn check_policy(
         &self,

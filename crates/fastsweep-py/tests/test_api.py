@@ -30,6 +30,13 @@ def test_run_gives_the_official_bits(engine):
     assert list(fastsweep.run(GOLDEN("low_bits"), edges, engine=engine)["edges"]) == list(edges.values())
 
 
+def test_a_profile_adds_up_to_the_gas_on_the_evm():
+    profile = fastsweep.profile(WIDEN, 3, steps=200)
+    on_evm = fastsweep.run(WIDEN, 3, steps=200, engine="evm")["gas"]["afterSwap"]
+    assert sum(function["peak_gas"] for function in profile["functions"]) == on_evm["max_needed_gas"]
+    assert sum(line["bytes"] for line in profile["lines"]) == profile["bytes"] > 0
+
+
 def test_each_way_to_give_seeds_means_the_same():
     ways = [4, np.int64(4), "0..3", range(4), [0, 1, 2, 3], np.arange(4)]
     assert len({fastsweep.run(WIDEN, seeds, steps=100)["mean_edge"] for seeds in ways}) == 1

@@ -61,6 +61,23 @@ pub fn compile_template(source: &Source) -> Option<Template> {
     lower::lower_template(&symbols::Symbols::new(source, &unit).ok()?, varied)
 }
 
+/// A function or a modifier, from its first word to the end of its body.
+#[derive(Clone, Debug)]
+pub struct FunctionSpan {
+    pub name: String,
+    pub span: Span,
+}
+
+/// None if the text does not parse.
+pub fn functions_in(text: &str, file: FileId) -> Vec<FunctionSpan> {
+    let Ok(unit) = parse::parse(text, file) else { return Vec::new() };
+    let describe = |function: &solang_parser::pt::FunctionDefinition| FunctionSpan {
+        name: function.name.as_ref().map_or_else(|| function.ty.to_string(), |name| text[name.loc.range()].to_owned()),
+        span: function.loc.into(),
+    };
+    numbers::functions(&unit).into_iter().map(describe).collect()
+}
+
 /// Runs `work` on a new stack if this one is nearly full, so that no nesting within the limits overflows it.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, work)

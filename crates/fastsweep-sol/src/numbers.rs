@@ -37,7 +37,7 @@ pub(crate) struct Numbers<'a> {
     parameters: FxHashMap<&'a str, usize>,
 }
 
-fn functions(unit: &pt::SourceUnit) -> Vec<&pt::FunctionDefinition> {
+pub(crate) fn functions(unit: &pt::SourceUnit) -> Vec<&pt::FunctionDefinition> {
     let mut functions = Vec::new();
     for part in &unit.0 {
         match part {

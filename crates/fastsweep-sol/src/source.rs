@@ -16,7 +16,7 @@ pub enum FileId {
 }
 
 impl FileId {
-    pub(crate) const ALL: [Self; 3] = [Self::Base, Self::Interface, Self::Strategy];
+    pub const ALL: [Self; 3] = [Self::Base, Self::Interface, Self::Strategy];
 }
 
 /// A range of bytes in one of the three files.

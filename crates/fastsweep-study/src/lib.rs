@@ -70,6 +70,7 @@ pub use fastsweep_jit::{GAS_LIMIT, Options as JitOptions, SAFE_GAS};
 pub use fastsweep_market::{Draws, MarketConfig, SimdLevel, Trade, Trader};
 pub use fastsweep_sol::{Number, Source, length_warning};
 pub use insight::explain::{Explanation, Gap, Portrait, Stretch, Tercile, Timeline, TracedCall};
+pub use insight::profile::{Cost, FunctionCost, LineCost, Profile};
 pub use market::{Market, MarketChanges};
 pub use runner::Runner;
 pub use score::confirm::{Confirmation, Gain, Trial, Verdict, earlier_promotion};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::check::{parity, validate};
 use crate::engine::simulator::{MAX_WORKERS, Simulator};
 use crate::insight::explain;
+use crate::insight::profile::{self, Profile};
 use crate::score::{confirm, run};
 use crate::search::{batch, init, sweep, tune};
 use crate::store::journal::store_of;
@@ -130,6 +131,11 @@ impl Runner {
         each_call: impl FnMut(&TracedCall) -> Result<()>,
     ) -> Result<Explanation> {
         explain::explain(&self.simulator, sources, seeds, seed, each_seed, each_call)
+    }
+
+    /// Gas and code bytes by function and by line: on average, and in the heaviest call on these seeds.
+    pub fn profile(&self, source: &Source, seeds: &Seeds) -> Result<Profile> {
+        profile::profile(&self.simulator, source, seeds)
     }
 
     /// The official verdict on a file, and how much room it has left.

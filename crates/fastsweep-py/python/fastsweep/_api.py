@@ -142,6 +142,11 @@ def parity(
     return dict(json.loads(runner(options).parity(as_file(strategy), spell_seeds(seeds), gates)))
 
 
+def profile(strategy: Strategy | Path, seeds: Seeds = 1000, **options: Unpack[Options]) -> Result:
+    """Gas and code bytes in `functions` and `lines`: on average, and in the heaviest call on the seeds."""
+    return dict(json.loads(runner(options).profile(as_file(strategy), spell_seeds(seeds))))
+
+
 def check_policy(
     strategy: Strategy | Path,
     policy: Callable[[], Policy],

@@ -1,3 +1,4 @@
 //! Shows what a strategy does, and why it scores as it does.
 
 pub(crate) mod explain;
+pub(crate) mod profile;

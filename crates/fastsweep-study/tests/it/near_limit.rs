@@ -57,7 +57,7 @@ fn strategy(seed: u64) -> Source {
     let mut rare = String::new();
     for trigger in TRIGGERS.choose_multiple(random, 2).collect::<Vec<_>>() {
         let fills = [0, 0, 2, 6].choose(random).unwrap();
-        let gas = random.gen_range(190_000..225_000) - 22_100 * fills;
+        let gas = random.gen_range(160_000..215_000) - 22_100 * fills;
         let first_share = random.gen_range(0..gas);
         let [first, second] = [first_share, gas - first_share].map(|gas| work(random, &ROUNDS, gas, true));
         let ending = ["slots[0] = 300 * BPS;", "slots[0] += BPS;", "require(n % 4 != 0);"].choose(random).unwrap();

@@ -65,6 +65,9 @@ pub enum Command {
     /// Show why a strategy earns or loses, in one HTML file
     #[command(after_help = examples!("explain Strategy.sol", "explain New.sol --against Old.sol --seed 7 --trace calls.csv"))]
     Explain(ExplainArgs),
+    /// Show gas and code bytes by function and by line
+    #[command(after_help = examples!("profile Strategy.sol", "profile Strategy.sol --seeds 0..99 --top 40"))]
+    Profile(ProfileArgs),
     /// Print a script that completes this command in a shell
     #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/fastsweep"))]
     Completions { shell: clap_complete::Shell },
@@ -196,6 +199,22 @@ pub struct ValidateArgs {
     pub constants: Constants,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct ProfileArgs {
+    pub strategy: PathBuf,
+    /// How many functions and lines to show, by falling mean gas [default: 15, or all with --json]
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+    #[command(flatten)]
+    pub seeds: SeedArgs,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub market: MarketArgs,
 }
 
 #[derive(Args)]

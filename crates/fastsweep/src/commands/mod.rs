@@ -4,6 +4,7 @@ mod confirm;
 mod explain;
 mod init;
 mod parity;
+mod profile;
 mod score;
 mod sweep;
 mod tune;
@@ -30,6 +31,7 @@ pub fn execute(command: Command, connect: Option<Connect>) -> Result<Output> {
         Command::Tune(args) => tune::tune(&args, connect),
         Command::Confirm(args) => confirm::confirm(&args),
         Command::Explain(args) => explain::explain(&args),
+        Command::Profile(args) => profile::profile(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fastsweep", &mut script);

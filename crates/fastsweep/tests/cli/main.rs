@@ -2,6 +2,8 @@
 
 mod confirm;
 mod explain;
+mod gas;
+mod profile;
 mod resume;
 mod score;
 mod solc;

@@ -15,8 +15,8 @@ use serde_json::json;
 
 use crate::support::{CACHE, Desk, Output, golden, repository};
 
-const PACKAGE: &str = "solc-js-0.8.24";
-const OUTPUTS: &str = "solc-0.8.24-output-2";
+pub const PACKAGE: &str = "solc-js-0.8.24";
+pub const OUTPUTS: &str = "solc-0.8.24-output-2";
 const QUICK_RUN: &str = "run s.sol --seeds 1 --steps 20 --engine evm";
 
 /// The real solc's answer for the starter.

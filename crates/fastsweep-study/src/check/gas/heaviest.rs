@@ -17,7 +17,6 @@ const MOST_SEEDS: usize = 64;
 
 /// A call of `afterSwap`, with all that is needed to make it again.
 #[derive(Clone, Default)]
-#[expect(dead_code)]
 pub(crate) struct HeaviestCall {
     pub seed: u64,
     pub step: u32,

@@ -14,7 +14,8 @@ use crate::engine::simulator::Simulator;
 use crate::{FailureKind, Result, Seeds};
 pub use candidates::MOST_TEMPLATE_GAS;
 pub(crate) use candidates::evaluate_candidates;
-pub(crate) use survey::survey;
+pub(crate) use heaviest::HeaviestCall;
+pub(crate) use survey::{Priced, price, survey};
 
 /// Runs every call on revm, for a strategy whose prices a replay has contradicted. Gives the most gas that one needs.
 pub(crate) fn peak_on_evm(
