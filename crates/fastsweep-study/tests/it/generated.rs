@@ -3,7 +3,6 @@
 //! `FASTSWEEP_GENERATED=0..1999` picks the generator's seeds for a longer run.
 
 use fastsweep_evm::CompileError;
-use fastsweep_market::Board;
 use fastsweep_study::{Seeds, Source};
 use rayon::prelude::*;
 
@@ -27,15 +26,8 @@ fn check(generator: &mut Generator, source: &Source) -> Result<Option<usize>, St
     let (mut engines, mut slots) = Engines::new(program, &artifact)?;
     let (mut cases, mut returned) = (Vec::new(), 0);
     for step in 0..CALLS {
-        let mut board = Board::default();
-        (board.is_buy[0], board.step[0]) = (generator.below(2).into(), (step as u32 * 3 + generator.below(3)).into());
-        [board.amount_x[0], board.amount_y[0], board.reserve_x[0], board.reserve_y[0]] =
-            [(); 4].map(|()| generator.amount());
-        // Left alone, most strategies settle on one state.
-        for _ in 0..generator.below(4) {
-            slots[generator.below(7) as usize] = generator.word();
-        }
-        let case = Case { slots, board };
+        generator.disturb(&mut slots);
+        let case = Case { slots, board: generator.trade(step) };
         let call;
         (call, slots) = engines.check_general(&case)?;
         returned += usize::from(call.results.is_ok());
