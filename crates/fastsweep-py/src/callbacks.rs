@@ -38,11 +38,11 @@ impl Cluster for PythonCluster {
     fn run(&self, proof: &str, jobs: Vec<String>) -> Result<Vec<String>> {
         Python::attach(|py| {
             let run = || -> PyResult<Option<Vec<String>>> {
-                let futures = self.cluster.call_method1(py, "submit", (proof, jobs))?;
+                let batch = self.cluster.call_method1(py, "submit", (proof, jobs))?;
                 let mut answers = None;
-                // Dropping the futures cancels their jobs.
+                // Dropping the batch cancels its jobs.
                 while answers.is_none() && !self.interrupt.is_cancelled() {
-                    answers = self.cluster.call_method1(py, "poll", (&futures,))?.extract(py)?;
+                    answers = self.cluster.call_method1(py, "poll", (&batch,))?.extract(py)?;
                 }
                 Ok(answers)
             };

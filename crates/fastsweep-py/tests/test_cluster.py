@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+import warnings
 
 import numpy as np
 import pytest
@@ -94,6 +96,70 @@ def test_a_worker_with_other_bits_is_refused(client):
     client.run(see_another_c_library, workers=[second])
     with pytest.warns(UserWarning), pytest.raises(fastsweep.FastsweepError, match="C library"):
         SEARCHES["parity"](client=client)
+
+
+def answers_of(cluster, batch):
+    while (answers := cluster.poll(batch)) is None:
+        pass
+    return answers
+
+
+def answer_with(text, seconds=0):
+    """Stands in for the library on a worker. Without a text, the worker is of another version."""
+
+    def do_job(job):
+        if text is None:
+            raise fastsweep.FastsweepError("another version")
+        time.sleep(seconds)
+        return text + job
+
+    fastsweep._native.do_job = do_job
+
+
+def test_jobs_wait_for_a_usable_worker_whatever_comes_and_goes(client):
+    """The cluster is polled only between the changes, so their order is certain."""
+    first, second = client.nthreads()
+    client.run(answer_with, None, workers=[first])
+    client.run(answer_with, "old ", workers=[second])
+    cluster = fastsweep._cluster.Cluster(client)
+    with pytest.warns(UserWarning, match=f"{first} is refused: another version"):
+        assert answers_of(cluster, cluster.submit("proof", ["a"])) == ["old a"]
+
+    # The only usable worker goes while it has the jobs, and its successor has another address.
+    client.run(answer_with, "never ", 600, workers=[second])
+    batch = cluster.submit("proof", ["b", "c"])
+    assert cluster.poll(batch) is None
+    client.restart_workers([second])
+    client.wait_for_workers(2)
+    client.run(answer_with, "new ", workers=list(client.nthreads().keys() - {first}))
+    assert answers_of(cluster, batch) == ["new b", "new c"]
+
+
+def test_a_mismatched_worker_that_joins_late_gets_no_job(client):
+    client.run(answer_with, "", 0.1)
+    cluster = fastsweep._cluster.Cluster(client)
+    jobs = [str(number) for number in range(40)]
+    batch = cluster.submit("proof", jobs)
+    assert cluster.poll(batch) is None
+    # This one has the real library, which refuses such jobs.
+    client.cluster.scale(3)
+    client.wait_for_workers(3)
+    with pytest.warns(UserWarning, match="is refused"):
+        assert answers_of(cluster, batch) == jobs
+
+
+def test_an_empty_cluster_is_reported_once_and_its_client_need_not_be_the_default():
+    settings = {"n_workers": 0, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**settings) as local, Client(local, set_as_default=False) as client:
+        cluster = fastsweep._cluster.Cluster(client)
+        batch = cluster.submit("proof", ["a"])
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            assert [cluster.poll(batch), cluster.poll(batch)] == [None, None]
+        assert len([warning for warning in caught if "waiting for a worker" in str(warning.message)]) == 1
+        local.scale(1)
+        client.wait_for_workers(1)
+        assert untimed(SEARCHES["run"](client=client)) == untimed(SEARCHES["run"]())
 
 
 def test_the_command_takes_an_address(client, tmp_path):
