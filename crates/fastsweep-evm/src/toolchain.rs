@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::artifact::{Artifact, Output, STRATEGY_FILE};
 use crate::cache::{Cache, checksum};
 use crate::opcode_scan::MetadataHash;
-use crate::solc::{Solc, check_version, locate};
+use crate::solc::{Solc, Turn, check_version, locate};
 use crate::{SOLC_VERSION, SourceMap};
 
 const DOWNLOAD_SITE: &str = "https://binaries.soliditylang.org";
@@ -151,6 +151,7 @@ impl Toolchain {
 
     /// Caches only the right compiler's verdict on the source.
     fn run_solc(&self, solc: &Solc, input: &str) -> Result<Output, String> {
+        let _turn = Turn::wait();
         let started = Instant::now();
         let text = solc.compile(input)?;
         if matches!(solc, Solc::Npm(_)) && started.elapsed() > SLOW_COMPILE {

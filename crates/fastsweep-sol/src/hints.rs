@@ -49,9 +49,8 @@ pub fn length_warning(source: &Source) -> Option<String> {
     let characters = source.text().chars().count();
     (characters > SITE_CHARACTERS).then(|| {
         format!(
-            "{} has {characters} characters, and entrants report that the site refuses more than 50,000: \
-             shorten its comments or names",
-            source.path()
+            "the source has {characters} characters, and entrants report that the site refuses more than 50,000: \
+             shorten its comments or names"
         )
     })
 }

@@ -5,10 +5,12 @@ mod locate;
 mod native;
 mod npm;
 mod process;
+mod turns;
 
 pub(crate) use locate::locate;
 use native::NativeSolc;
 use npm::NpmSolc;
+pub(crate) use turns::Turn;
 
 pub(crate) enum Solc {
     Native(NativeSolc),

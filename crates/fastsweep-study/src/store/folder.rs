@@ -14,8 +14,17 @@ const JOURNAL: &str = "journal";
 /// Where the results of other inputs go when a folder is used again.
 const EARLIER: &str = "earlier";
 
-fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    match inputs.iter().find(|input| same_file::is_same_file(path, input).unwrap_or(false)) {
+/// Refuses a folder, a device or a named pipe. Opening a pipe would wait for ever for its other end.
+pub(super) fn check_regular(path: &Path) -> Result<()> {
+    match path.exists() && !path.is_file() {
+        true => Err(Error::usage(format!("cannot write {}: it is not a regular file", path.display())).about(path)),
+        false => Ok(()),
+    }
+}
+
+fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    check_regular(path)?;
+    match inputs.iter().find(|input| input.is_file() && same_file::is_same_file(path, input).unwrap_or(false)) {
         Some(input) => Err(Error::usage(format!(
             "the output {} would replace the input {}: choose another path",
             path.display(),
@@ -26,6 +35,7 @@ fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
 }
 
 /// A file that is written beside its path, and takes that path only when it is finished.
+/// It keeps the mode of a file that it replaces.
 pub struct PendingFile {
     path: PathBuf,
     draft: BufWriter<NamedTempFile>,
@@ -33,18 +43,18 @@ pub struct PendingFile {
 
 impl PendingFile {
     pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
-        check_not_input(path, inputs)?;
+        check_output(path, inputs)?;
         let refuse = |cause: &dyn std::fmt::Display| {
             Error::usage(format!("cannot write {}: {cause}", path.display())).about(path)
         };
-        if path.exists() && !path.is_file() {
-            return Err(refuse(&"it is not a regular file"));
-        }
         // A link is written through, not replaced.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let draft = tempfile::Builder::new().prefix(".fastsweep-").make_in(folder, |draft| fs::File::create_new(draft));
         let draft = draft.map_err(|error| refuse(&io::Error::from(error.kind())))?;
+        if let Ok(replaced) = fs::metadata(&path) {
+            draft.as_file().set_permissions(replaced.permissions()).map_err(|error| refuse(&error))?;
+        }
         Ok(Self { path, draft: BufWriter::new(draft) })
     }
 
@@ -99,7 +109,7 @@ impl Folder {
     ) -> Result<Self> {
         let owner = inputs_hash[..12].to_owned();
         let path = path.map_or_else(|| Path::new("fastsweep-out").join(format!("{name}-{owner}")), Path::to_owned);
-        files.iter().chain([&JOURNAL]).try_for_each(|file| check_not_input(&path.join(file), inputs))?;
+        files.iter().chain([&JOURNAL]).try_for_each(|file| check_output(&path.join(file), inputs))?;
         fs::create_dir_all(&path)
             .map_err(|error| Error::usage(format!("cannot make the folder {}: {error}", path.display())))?;
         let folder = Self { journal: Journal::open(&path.join(JOURNAL))?, path, owner };

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::folder::check_regular;
+use super::promote::{SCOREBOARD, promoted_blocks};
 use crate::{Error, Result};
 
 const FILE: &str = "ledger.jsonl";
@@ -52,6 +54,7 @@ pub(crate) struct Claim {
 impl Ledger {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
+        check_regular(&path)?;
         let unusable = |error: io::Error| Error::unwritable(&path, error);
         let mut text = String::new();
         let mut file = File::options().read(true).append(true).create(true).open(&path).map_err(unusable)?;
@@ -82,10 +85,21 @@ impl Ledger {
             }
         }
         let mut ledger = Self { path, file, lines };
+        ledger.check_against_scoreboard(folder)?;
         if ledger.lines.is_empty() {
             ledger.append(Line::Started { format_version: VERSION })?;
         }
         Ok(ledger)
+    }
+
+    /// A ledger that was deleted or replaced by an older copy would hand out spent seeds as fresh.
+    fn check_against_scoreboard(&self, folder: &Path) -> Result<()> {
+        let Some(lost) = promoted_blocks(folder)?.into_iter().find(|&block| self.candidates_of(block).is_none()) else {
+            return Ok(());
+        };
+        Err(Error::failed(format!("{} lacks block {lost}, which {SCOREBOARD} lists as spent", self.path.display()))
+            .about(&self.path)
+            .help("restore the ledger from a backup or from version control, so that no block is used twice"))
     }
 
     fn append(&mut self, line: Line) -> Result<()> {

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use fastsweep_sol::Source;
 
-use super::folder::PendingFile;
+use super::folder::{PendingFile, check_regular};
 use crate::{Error, Result, digest, load_strategy};
 
-const SCOREBOARD: &str = "SCOREBOARD.md";
+pub(super) const SCOREBOARD: &str = "SCOREBOARD.md";
 const RESULT: &str = "result.json";
 const HEADER: &str = "\
 # Scoreboard
@@ -22,6 +22,7 @@ on the block's 2,000 fresh seeds.
 ";
 
 fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
+    check_regular(path)?;
     match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|error| Error::failed(format!("cannot read {}: {error}", path.display()))),
@@ -61,6 +62,14 @@ impl Promotion<'_> {
         let [over_starter, over_best] = self.gains.map(|(gain, se)| format!("{gain:+.3} ± {se:.3}"));
         format!("| {name} | `{hash}` | {score:.2} | {block} | {over_starter} | {over_best} |")
     }
+}
+
+/// The blocks in the rows of this folder's scoreboard.
+pub(super) fn promoted_blocks(folder: &Path) -> Result<Vec<u64>> {
+    const BLOCK_COLUMN: usize = 4;
+    let board = read_if_there(&folder.join(SCOREBOARD))?.unwrap_or_default();
+    let block = |row: &str| row.split('|').nth(BLOCK_COLUMN)?.trim().parse().ok();
+    Ok(String::from_utf8_lossy(&board).lines().filter_map(block).collect())
 }
 
 /// The `result.json` of the latest promotion into this folder.

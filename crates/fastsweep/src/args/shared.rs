@@ -113,9 +113,12 @@ pub struct Common {
     /// Print one JSON document, and nothing else
     #[arg(long)]
     pub json: bool,
-    /// Threads [default: all cores]
-    #[arg(long, value_name = "N", env = "N_WORKERS")]
+    /// Threads [default: N_WORKERS, else all cores]
+    #[arg(long, value_name = "N")]
     workers: Option<usize>,
+    /// As in the official engine, 0 means all cores.
+    #[arg(long, hide = true, value_name = "N_WORKERS", env = "N_WORKERS")]
+    default_workers: Option<usize>,
     /// The solc 0.8.24 to use [default: FASTSWEEP_SOLC, else one that is found or installed]
     #[arg(long, value_name = "PATH")]
     solc: Option<PathBuf>,
@@ -139,7 +142,7 @@ impl Common {
                 EngineName::Evm => Engine::Evm,
             },
             toolchain: (!engine.no_parity).then_some(toolchain),
-            workers: self.workers,
+            workers: self.workers.or(self.default_workers.filter(|&workers| workers > 0)),
             progress: Box::new(Bar::default()),
             ..Settings::default()
         }
