@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Contract, Ending, Machine, Receipt};
 
+/// A reason that is built at run time can differ in every call. Past so many, reverts are counted without theirs.
+const MOST_CAUSES: usize = 32;
+
 /// The calls of one callback, by how they ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CallbackGas {
@@ -72,7 +75,7 @@ pub struct EvmLane<'a> {
     contract: &'a Contract,
     pub slots: Slots,
     pub gas: CallbackGas,
-    /// For each kind of ending that did not quote: the first such call, and how many there were.
+    /// For each cause of a call that did not quote: the first such call, and how many there were.
     pub failures: Vec<(FailedCall, u64)>,
 }
 
@@ -87,15 +90,32 @@ impl<'a> EvmLane<'a> {
         let trade = board.trade(0);
         let receipt =
             self.machine.call(self.contract, Entry::AfterSwap, &trade.words().map(Word::from), &mut self.slots);
-        let kind = std::mem::discriminant(&receipt.ending);
-        let alike = self.failures.iter_mut().find(|(first, _)| std::mem::discriminant(&first.ending) == kind);
-        match (self.gas.count(&receipt), alike) {
-            (Some(fees), _) => board.quote(0, fees),
-            (None, Some((_, count))) => *count += 1,
-            (None, None) => {
-                self.failures.push((FailedCall { step: trade.timestamp, ending: receipt.ending.clone() }, 1))
-            }
+        match self.gas.count(&receipt) {
+            Some(fees) => board.quote(0, fees),
+            None => self.count_failure(trade.timestamp, &receipt.ending),
         }
         receipt
+    }
+
+    fn count_failure(&mut self, step: u32, ending: &Ending) {
+        let unexplained = Ending::Reverted(Default::default());
+        let is_known = self.failures.iter().any(|(first, _)| has_same_cause(&first.ending, ending));
+        let is_too_many = !is_known && self.failures.len() >= MOST_CAUSES && matches!(ending, Ending::Reverted(_));
+        let ending = if is_too_many { &unexplained } else { ending };
+        match self.failures.iter_mut().find(|(first, _)| has_same_cause(&first.ending, ending)) {
+            Some((_, count)) => *count += 1,
+            None => self.failures.push((FailedCall { step, ending: ending.clone() }, 1)),
+        }
+    }
+}
+
+/// Fees above the cap and the arguments of custom errors differ from call to call, and do not count.
+fn has_same_cause(a: &Ending, b: &Ending) -> bool {
+    match (a, b) {
+        (Ending::Returned(_), Ending::Returned(_)) => true,
+        (Ending::Reverted(first), Ending::Reverted(second)) if first != second => {
+            first.get(..4) == second.get(..4) && a.to_string() == b.to_string()
+        }
+        _ => a == b,
     }
 }

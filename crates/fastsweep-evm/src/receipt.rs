@@ -76,7 +76,10 @@ impl fmt::Display for Ending {
                     0x32 => "reverts: index out of range",
                     _ => "reverts with a panic",
                 }),
-                _ => f.write_str("reverts"),
+                (Some((selector, _)), _) => {
+                    write!(f, "reverts with the custom error {:#010x}", u32::from_be_bytes(*selector))
+                }
+                (None, _) => f.write_str("reverts"),
             },
         }
     }

@@ -47,6 +47,7 @@ mod stats;
 mod store;
 mod strategy;
 mod toml_file;
+mod units;
 mod worker;
 
 #[doc(hidden)]
@@ -78,11 +79,12 @@ pub use score::paired::{Outliers, Paired, SeedDiff};
 pub use score::run::{Comparison, Score};
 pub use search::batch::Edges;
 pub use search::init::{Draft, DraftNumber, Proposal};
-pub use search::study::{Grid, Study};
+pub use search::study::{Grid, Notation, Study, Subgrid};
 pub use search::sweep::{Ranked, Sweep};
 pub use search::tune::{Generation, Method, Stopped, TuneOptions, Tuning};
 pub use seeds::Seeds;
 pub use store::folder::{Folder, PendingFile};
 pub use store::journal::Journal;
 pub use strategy::{Params, constants, digest, load_strategy, starter, with_constants};
+pub use units::unit_questions;
 pub use worker::do_job;

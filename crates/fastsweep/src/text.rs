@@ -5,7 +5,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, presets};
-use fastsweep_study::{Failures, GAS_LIMIT, Gap, Market, Paired, Ranked, SAFE_GAS, SeedDiff, Verification, grouped};
+use fastsweep_study::{
+    Failures, GAS_LIMIT, Gap, Market, Paired, Ranked, SAFE_GAS, SeedDiff, Sweep, Verification, grouped,
+};
 
 use crate::report::market_fact;
 
@@ -45,10 +47,23 @@ pub fn paired(paired: &Paired) -> String {
     format!("{}, {verdict}", signed_with_error(paired.mean_diff, paired.se))
 }
 
+/// The paired difference from the best, of the candidate with this index in a ranking.
+pub fn behind_best(index: usize, candidate: &Ranked) -> String {
+    let diff = candidate.diff_from_best.filter(|_| index > 0);
+    diff.map(|diff| signed_with_error(diff, candidate.se_from_best)).unwrap_or_default()
+}
+
+/// Whether a race stopped giving it seeds.
+pub fn is_dropped(sweep: &Sweep, candidate: &Ranked) -> bool {
+    candidate.disqualified.is_none() && candidate.n < sweep.n
+}
+
 /// What else there is to say of the candidate with this index in a ranking.
-pub fn notes(index: usize, candidate: &Ranked) -> String {
+pub fn notes(sweep: &Sweep, index: usize) -> String {
+    let candidate = &sweep.candidates[index];
     let notes = [
         (index > 0 && candidate.tied_with_best).then(|| "tied with the best".to_owned()),
+        is_dropped(sweep, candidate).then(|| "dropped early".to_owned()),
         (candidate.failures.total() > 0).then(|| count(candidate.failures.total(), "failed call")),
         candidate.near_gas_limit.then(|| "may run out of gas, not checked".to_owned()),
         candidate.disqualified.as_ref().map(|cause| format!("disqualified: {cause}")),

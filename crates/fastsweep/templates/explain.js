@@ -3,10 +3,16 @@ const bothArms = (trace) => data.arms.map((arm, index) => {
   return { name: index ? "reference" : "strategy", marker: { color }, line: { color }, ...trace(arm) };
 });
 
+/** A range in which the label of a bar below zero stays clear of the names under the chart. */
+function roomForLabels() {
+  const heights = data.arms.flatMap((arm) => [0, arm.retail, arm.arbitrage]);
+  const room = (Math.max(...heights) - Math.min(...heights)) * 0.14 || 1;
+  return [Math.min(...heights) - room, Math.max(...heights) + room];
+}
 chart(element("parts"), bothArms((arm) => ({
   type: "bar", x: ["retail", "arbitrage", "edge"], y: [arm.retail, arm.arbitrage, arm.retail + arm.arbitrage],
-  texttemplate: "%{y:.1f}", textposition: "auto", textangle: 0, insidetextfont: { color: colors.page },
-})), { xaxis: axis(""), yaxis: axis("edge", { hoverformat: ".2f" }) });
+  texttemplate: "%{y:.1f}", textposition: "outside", textangle: 0, constraintext: "none", cliponaxis: false,
+})), { xaxis: axis(""), yaxis: axis("edge", { hoverformat: ".2f", range: roomForLabels() }) });
 
 chart(element("diffs"), [{ type: "histogram", x: data.diffs, marker: { color: colors.own } }],
   { xaxis: axis("difference in edge"), yaxis: axis("seeds"), bargap: 0.05 });
@@ -24,7 +30,7 @@ if (data.terciles.length) {
     mode: "markers", marker: { color: colors.own, size: 9 },
     x: [data.terciles.map((third) => third.draw), data.terciles.map((_, index) => ["low", "mid", "high"][index % 3])],
     y: data.terciles.map((third) => third.mean_edge - third.reference_mean_edge),
-    error_y: interval(data.terciles.map((third) => third.se), colors.own),
+    text: data.terciles.map((third) => third.draw), ...withErrors(data.terciles.map((third) => third.se), colors.own),
   }], { xaxis: axis("", { dividercolor: colors.rule }), yaxis: axis("difference in edge", { hoverformat: ".2f" }) });
 }
 
@@ -57,13 +63,41 @@ function marks(isArbitrage, [from, to]) {
   return {
     name: isArbitrage ? "arbitrage" : "retail", yaxis: "y2", mode: "markers",
     x: pick((index) => trades.step[index]), y: pick((index) => trades.offset[index]),
-    customdata: pick((index) => [trades.amount_y[index], trades.edge[index]]),
-    hovertemplate: "%{customdata[0]:.2f} Y at %{y:.1f} bps, edge %{customdata[1]:.4f}",
+    // A tooltip would show the nearest mark, which may be of another step. `stepTexts` has each step's own trades.
+    hoverinfo: "skip",
     marker: {
       color: isArbitrage ? colors.bad : colors.good, line: { width: 0 }, opacity: 0.85,
       symbol: pick((index) => (trades.is_buy[index] ? "triangle-up" : "triangle-down")),
       size: pick((index) => Math.min(14, 5 + Math.sqrt(trades.amount_y[index]) / 2)),
     },
+  };
+}
+
+const FAILURES = { revert: "reverted", bad_return: "fee above the cap", oog: "out of gas", other_halt: "halted" };
+const MOST_TRADES_LISTED = 12;
+
+function describeTrade(index) {
+  const trader = trades.is_arbitrage[index] ? "arbitrage" : "retail";
+  const side = trades.is_buy[index] ? "sells" : "buys";
+  const failure = trades.failure[index] ? `<br>   its call failed: ${FAILURES[trades.failure[index]]}` : "";
+  const price = `${trades.amount_y[index].toFixed(2)} Y at ${trades.offset[index].toFixed(1)} bps`;
+  return `${trader} ${side} X: ${price},<br>   edge ${trades.edge[index].toFixed(4)}${failure}`;
+}
+
+const tradesByStep = timeline.price.map(() => []);
+trades.step.forEach((step, index) => tradesByStep[step].push(index));
+const stepTexts = tradesByStep.map((indices) => {
+  const more = indices.length > MOST_TRADES_LISTED ? [`and ${indices.length - MOST_TRADES_LISTED} more`] : [];
+  return [...indices.slice(0, MOST_TRADES_LISTED).map(describeTrade), ...more].join("<br>") || "no trade";
+});
+
+/** Crosses on the bid fee that stayed in force. A wide view has an even sample of them. */
+function failureMarks([from, to]) {
+  const failed = trades.step.filter((step, index) => trades.failure[index] && step >= from && step <= to);
+  const shown = failed.filter((_, index) => index % Math.ceil(failed.length / MOST_MARKS) === 0);
+  return {
+    name: "failed call", yaxis: "y3", mode: "markers", hoverinfo: "skip", x: shown, y: shown.map((step) => timeline.fees[0][step]),
+    marker: { color: colors.bad, symbol: "x-thin", size: 7, line: { color: colors.bad, width: 1.3 } },
   };
 }
 
@@ -89,7 +123,9 @@ function timelineTraces(range) {
     ...timeline.fees.map((y, side) => unlisted(line(sides[side] + " fee", y, "y3", sideColors[side], { shape: "hv" }))),
     unlisted(line("edge", timeline.edge, "y4", colors.own)),
     line("reference's edge", referenceEdge, "y4", colors.other, { dash: "dot" }),
+    failureMarks(range),
     ...(slot ? [unlisted(line(slot.name, slot.values, "y5", colors.ink, { shape: "hv" }))] : []),
+    unlisted({ ...line("", timeline.price, "y", colors.ink, { width: 0 }), text: stepTexts, hovertemplate: "%{text}<extra></extra>" }),
   ];
 }
 
@@ -100,7 +136,7 @@ function timelineAxes(traces, [from, to]) {
   let top = 1;
   return Object.fromEntries(panels.map(([title, height], index) => {
     const suffix = index ? index + 1 : "";
-    const values = traces.filter((trace) => trace.yaxis === "y" + suffix)
+    const values = traces.filter((trace) => trace.yaxis === "y" + suffix && trace.visible !== "legendonly")
       .flatMap((trace) => (trace.x ? trace.y : trace.y.slice(Math.max(0, Math.floor(from)), Math.ceil(to) + 1)));
     const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b), values[0] ?? 0));
     const margin = (high - low) * 0.06 || Math.abs(high) * 0.1 || 1;
@@ -120,11 +156,12 @@ function worstStretch(length) {
 const whole = [0, Math.max(1, steps - 1)];
 const first = timelineTraces(whole);
 chart(element("timeline"), first, {
-  height: 820, hovermode: "x unified", hoversubplots: "axis", grid: { rows: panels.length, columns: 1 },
+  height: 820, hovermode: "x unified", hoversubplots: "axis", hoverdistance: -1, grid: { rows: panels.length, columns: 1 },
   xaxis: axis("step", { tickformat: "d", range: [...whole], anchor: "y" + panels.length }), ...timelineAxes(first, whole),
 }, (plot) => {
   const show = (range) => {
-    const traces = timelineTraces(range);
+    // Lines that were hidden in the legend stay hidden.
+    const traces = timelineTraces(range).map((trace, index) => ({ ...trace, visible: plot.data[index].visible }));
     const xaxis = { ...plot.layout.xaxis, range: [...range], autorange: false };
     Plotly.react(plot, traces, { ...plot.layout, xaxis, ...timelineAxes(traces, range) });
   };

@@ -185,12 +185,20 @@ impl FailureKind {
     }
 }
 
-/// The calls that failed in one way on one line.
+/// The calls that failed for one cause on one line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FailureGroup {
     pub kind: FailureKind,
     pub count: u64,
     pub first: Failure,
+}
+
+impl FailureGroup {
+    fn is_like(&self, other: &Self) -> bool {
+        // The cause of a bad return names its fee, which differs from call to call.
+        let has_same_cause = self.kind == FailureKind::BadReturn || self.first.cause == other.first.cause;
+        self.kind == other.kind && self.first.line == other.first.line && has_same_cause
+    }
 }
 
 /// The calls of `afterSwap` whose fees the market did not take. The official engine reports none of these.
@@ -226,7 +234,7 @@ impl Failures {
             FailureKind::Oog => &mut self.out_of_gas,
             FailureKind::OtherHalt => &mut self.other_halts,
         } += later.count;
-        match self.groups.iter_mut().find(|group| (group.kind, group.first.line) == (later.kind, later.first.line)) {
+        match self.groups.iter_mut().find(|group| group.is_like(&later)) {
             Some(group) => group.count += later.count,
             None => self.groups.push(later),
         }

@@ -1,12 +1,14 @@
 //! Sweeps a grid: every candidate against the reference on the same seeds, ranked, with a checked winner.
 
+use std::collections::{BTreeSet, HashMap};
+
 use fastsweep_market::has_official_math;
 use fastsweep_sol::{Assignment, Source};
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::race::{Race, Rules};
-use super::study::{Grid, Study};
+use super::study::{Grid, Notation, Study, Subgrid};
 use crate::check::verdict::{Checked, check_file, check_source, clear_candidates, refusal_apart};
 use crate::engine::result_store::ResultStore;
 use crate::engine::simulator::Simulator;
@@ -22,11 +24,14 @@ pub struct Ranked {
     pub params: Params,
     /// The seeds that it was simulated on: fewer than all if a race dropped it.
     pub n: u64,
-    /// Like the next two, `None` if it is disqualified.
+    /// Like the next four, `None` if it is disqualified.
     pub mean_edge: Option<f64>,
     /// Against the reference, seed by seed.
     pub mean_diff: Option<f64>,
     pub se: Option<f64>,
+    /// Against the first of the ranking, seed by seed, on this candidate's seeds.
+    pub diff_from_best: Option<f64>,
+    pub se_from_best: Option<f64>,
     /// Whether these seeds cannot tell it from the best.
     pub tied_with_best: bool,
     /// Whether it may run out of gas. That is left open only if solc and revm are turned off.
@@ -62,6 +67,11 @@ pub struct Sweep {
     pub candidates: Vec<Ranked>,
     #[serde(skip)]
     pub winner: Option<Source>,
+    #[serde(skip)]
+    pub notation: Notation,
+    /// Empty for the final of a tuning run. Members are best first.
+    #[serde(skip)]
+    pub subgrids: Vec<Subgrid>,
 }
 
 impl Sweep {
@@ -80,14 +90,14 @@ impl Sweep {
 }
 
 pub(crate) fn sweep(simulator: &Simulator, grid: &Grid, store: &dyn ResultStore) -> Result<Sweep> {
-    let Grid { study, candidates } = grid;
+    let Grid { study, candidates, subgrids } = grid;
     let simulator = &study.simulator(simulator)?;
     check_source(simulator, study.strategy(), simulator.engine)?;
     let reference = check_reference(simulator, study, &study.seeds, store)?;
     let rules = Rules::for_ranking(study.race, true);
     let mut ranking = Ranking::new(simulator, study, candidates, &study.seeds, rules, store);
     let winner = ranking.choose_winner(MOST_WINNERS_TRIED, |_| Ok(()))?;
-    ranking.into_sweep(&reference, winner.map(|(winner, ())| winner))
+    ranking.into_sweep(&reference, winner.map(|(winner, ())| winner), subgrids)
 }
 
 /// Says that a refusal is the reference's, and what to do about it.
@@ -167,9 +177,14 @@ impl<'a> Ranking<'a> {
         self.race.finish()?;
         self.race.settle_ties()?;
         let mut rows = Vec::new();
-        for index in self.race.ranking() {
+        let ranking = self.race.ranking();
+        let best_edges = ranking.first().map(|&best| self.race.edges(best)).transpose()?.unwrap_or_default();
+        for index in ranking {
+            let edges = self.race.edges(index)?;
             let mut gain = Summary::default();
-            gain.add_differences(&self.race.edges(index)?, &reference.results().edges);
+            gain.add_differences(&edges, &reference.results().edges);
+            let mut from_best = Summary::default();
+            from_best.add_differences(&edges, &best_edges);
             let contender = &self.race.contenders()[index];
             let is_scored = contender.disqualification().is_none();
             let row = Ranked {
@@ -178,6 +193,8 @@ impl<'a> Ranking<'a> {
                 mean_edge: is_scored.then(|| contender.edge.mean()),
                 mean_diff: is_scored.then(|| gain.mean()),
                 se: gain.se().filter(|_| is_scored),
+                diff_from_best: is_scored.then(|| from_best.mean()),
+                se_from_best: from_best.se().filter(|_| is_scored),
                 tied_with_best: contender.is_racing(),
                 near_gas_limit: is_scored && contender.results.gas.in_doubt,
                 failures: contender.results.failures.clone(),
@@ -188,8 +205,13 @@ impl<'a> Ranking<'a> {
         Ok(rows)
     }
 
-    pub fn into_sweep(mut self, reference: &Checked, winner: Option<Winner>) -> Result<Sweep> {
-        let candidates: Vec<_> = self.rows(reference)?.into_iter().map(|(_, row)| row).collect();
+    pub fn into_sweep(mut self, reference: &Checked, winner: Option<Winner>, subgrids: &[Subgrid]) -> Result<Sweep> {
+        let (indices, candidates): (Vec<_>, Vec<_>) = self.rows(reference)?.into_iter().unzip();
+        let ranks: HashMap<_, _> = indices.into_iter().zip(0..).collect();
+        let by_rank = |subgrid: &Subgrid| {
+            let members: BTreeSet<usize> = subgrid.members.iter().map(|index| ranks[index]).collect();
+            Subgrid { varied: subgrid.varied.clone(), members: members.into_iter().collect() }
+        };
         let study = self.study;
         let mut reference_edge = Summary::default();
         reference_edge.extend(reference.results().edges.iter().copied());
@@ -208,6 +230,8 @@ impl<'a> Ranking<'a> {
             reproduces_golden_seed: has_official_math(),
             varied: study.varied(),
             at_edge: self.race.leader().map(|best| study.at_edge(&self.candidates[best])).unwrap_or_default(),
+            notation: study.notation(),
+            subgrids: subgrids.iter().map(by_rank).collect(),
             candidates,
             winner: winner.map(|winner| winner.source),
         })

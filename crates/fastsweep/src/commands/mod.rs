@@ -13,7 +13,7 @@ mod validate;
 use std::path::Path;
 
 use clap::CommandFactory;
-use fastsweep_study::{Result, Runner, Source, length_warning};
+use fastsweep_study::{Result, Runner, Source, length_warning, unit_questions, with_constants};
 
 use crate::Connect;
 use crate::args::{Cli, Command};
@@ -41,7 +41,13 @@ pub fn execute(command: Command, connect: Option<Connect>) -> Result<Output> {
 }
 
 fn load(runner: &Runner, path: &Path, constants: &[(String, String)]) -> Result<Source> {
-    runner.load_strategy(path, constants).inspect(warn_of_text)
+    let written = runner.load_strategy(path, &[])?;
+    ask(&unit_questions(&written, constants));
+    with_constants(&written, constants).inspect(warn_of_text)
+}
+
+fn ask(questions: &[String]) {
+    questions.iter().for_each(|question| tell(&format!("warning: {question}")));
 }
 
 /// Warns of what does not change the score, but would stop a submission.

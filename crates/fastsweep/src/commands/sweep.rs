@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Number, Result, Runner, Seeds, Settings, Study, Sweep, grouped};
+use fastsweep_study::{Result, Runner, Seeds, Settings, Study, Sweep, grouped};
 use serde::Serialize;
 
-use super::warn_of_text;
+use super::{ask, warn_of_text};
 use crate::args::{ClusterArgs, Scoring, SweepArgs};
 use crate::export::{CsvFile, simulation_row};
 use crate::output::{Files, Output};
-use crate::text::{Page, count, notes, signed_with_error};
+use crate::text::{Page, behind_best, count, is_dropped, notes, signed_with_error};
 use crate::{Connect, search};
 
 /// Disqualified candidates whose causes are printed.
@@ -35,6 +35,7 @@ pub fn open_study(
     study.set_market(&scoring.market.changes()?);
     scoring.seeds.given()?.into_iter().try_for_each(|seeds| study.set_seeds(seeds))?;
     warn_of_text(study.strategy());
+    ask(&study.unit_questions);
     Ok((runner, study))
 }
 
@@ -77,7 +78,10 @@ pub fn describe_winner(page: &mut Page, sweep: &Sweep, files: &Files) {
     if !disqualified.is_empty() {
         page.field("Disqualified", count(disqualified.len() as u64, "candidate"));
     }
-    disqualified.iter().take(MOST_CAUSES).for_each(|(params, cause)| page.field("", format!("{params}: {cause}")));
+    disqualified
+        .iter()
+        .take(MOST_CAUSES)
+        .for_each(|(params, cause)| page.field("", format!("{}: {cause}", sweep.notation.assignments(params))));
     if !sweep.at_edge.is_empty() {
         page.field("At an end", format!("{}: a better value may lie outside the range", sweep.at_edge.join(", ")));
     }
@@ -112,7 +116,7 @@ fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
     let header = ["rank"]
         .iter()
         .chain(&names)
-        .chain(&["seeds", "mean edge", "vs reference", ""])
+        .chain(&["seeds", "mean edge", "vs reference", "vs best", ""])
         .map(|name| name.to_string())
         .collect();
     let rows = scored.iter().take(top).enumerate().map(|(index, candidate)| {
@@ -120,21 +124,24 @@ fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
             grouped(candidate.n),
             format!("{:.2}", candidate.mean_edge.unwrap_or_default()),
             signed_with_error(candidate.mean_diff.unwrap_or_default(), candidate.se),
-            notes(index, candidate),
+            behind_best(index, candidate),
+            notes(sweep, index),
         ];
-        let params =
-            names.iter().map(|name| candidate.params.get(name).map_or("as written".to_owned(), Number::to_string));
+        let params = names.iter().map(|name| sweep.notation.cell(&candidate.params, name));
         [(index + 1).to_string()].into_iter().chain(params).chain(results).collect()
     });
     page.line("");
     if !scored.is_empty() {
-        page.table(header, rows, &[names.len() + 4]);
+        page.table(header, rows, &[names.len() + 5]);
         page.more(scored.len(), top);
         page.line("");
         let tied = scored.iter().skip(1).filter(|candidate| candidate.tied_with_best).count() as u64;
         page.field("Tied", format!("{} cannot be told from the best on these seeds", count(tied, "other candidate")));
     }
 
+    if scored.iter().any(|candidate| is_dropped(sweep, candidate)) {
+        page.field("Dropped", "such a row's mean edge is on fewer seeds than the best's, so compare it by `vs best`");
+    }
     let failing = scored.iter().filter(|candidate| candidate.failures.total() > 0).count() as u64;
     if failing > 0 {
         page.field("Failing", format!("{} with failed calls", count(failing, "candidate")));

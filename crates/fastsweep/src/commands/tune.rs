@@ -1,12 +1,12 @@
 //! `tune`.
 
-use fastsweep_study::{Number, Result, Study, TuneOptions, Tuning, constants};
+use fastsweep_study::{Result, TuneOptions, Tuning};
 
 use super::sweep::{describe_winner, open_study, write_winner_rows};
 use crate::args::TuneArgs;
 use crate::export::CsvFile;
 use crate::output::Output;
-use crate::report::tuning_facts;
+use crate::report::{before_and_after, tuning_facts};
 use crate::text::Page;
 use crate::{Connect, search};
 
@@ -29,19 +29,15 @@ pub fn tune(args: &TuneArgs, connect: Option<Connect>) -> Result<Output> {
         fields.retain(|name, _| !BULKY_FIELDS.contains(&name.as_str()));
     }
     let output = Output::new(&scoring.common, &document, &files, |page| {
-        describe(page, &study, &tuning);
+        describe(page, &tuning);
         describe_winner(page, finalists, &files);
     });
     Ok(Output { passed: files.winner.is_some(), ..output })
 }
 
-fn describe(page: &mut Page, study: &Study, tuning: &Tuning) {
-    if let Some(params) = &tuning.params {
-        let written = constants(study.strategy()).unwrap_or_default();
-        let rows = params.0.iter().map(|(name, value)| {
-            vec![name.clone(), written.get(name).map(Number::to_string).unwrap_or_default(), value.to_string()]
-        });
-        page.table(["constant", "as written", "tuned"].map(String::from).into(), rows, &[0]);
+fn describe(page: &mut Page, tuning: &Tuning) {
+    if let Some(table) = before_and_after(tuning) {
+        page.table(table.header, table.rows, &[0]);
         page.line("");
     }
     tuning_facts(tuning).into_iter().for_each(|(label, text)| page.field(label, text));

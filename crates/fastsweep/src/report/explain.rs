@@ -1,7 +1,7 @@
 //! The report of `explain`.
 
 use askama::Template;
-use fastsweep_study::{Explanation, FEE_BIN_BPS, GAS_LIMIT, Portrait, grouped};
+use fastsweep_study::{Explanation, FEE_BIN_BPS, FailureGroup, GAS_LIMIT, Portrait, grouped};
 use serde_json::json;
 
 use super::{Facts, Table, market_fact, render};
@@ -71,6 +71,37 @@ pub fn size_table(explanation: &Explanation) -> Table {
     )
 }
 
+fn share_of_calls(calls: u64, portrait: &Portrait) -> String {
+    match 100.0 * calls as f64 / portrait.score.calls as f64 {
+        ..0.1 => "under 0.1%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+fn failed_calls(portrait: &Portrait) -> String {
+    match portrait.score.failures.total() {
+        0 => "none".to_owned(),
+        failed => format!("{} ({} of its calls)", grouped(failed), share_of_calls(failed, portrait)),
+    }
+}
+
+fn failure_table(explanation: &Explanation) -> Table {
+    const MOST_QUOTED: usize = 200;
+    let Explanation { strategy, source, .. } = explanation;
+    let rows = strategy.score.failures.groups.iter().map(|FailureGroup { count, first, .. }| {
+        let quote =
+            |line: usize| Some(format!("{line}: {:.MOST_QUOTED$}", source.text().lines().nth(line - 1)?.trim()));
+        vec![
+            share_of_calls(*count, strategy),
+            grouped(*count),
+            first.seed.zip(first.step).map(|(seed, step)| format!("seed {seed}, step {step}")).unwrap_or_default(),
+            first.cause.clone(),
+            first.line.and_then(quote).unwrap_or_else(|| "not known on the EVM".to_owned()),
+        ]
+    });
+    Table::new(["share", "calls", "first at", "cause", "line"], rows)
+}
+
 pub fn explanation(explanation: &Explanation) -> String {
     let Explanation { strategy, reference, terciles, .. } = explanation;
     let tercile_rows = terciles.iter().map(|third| {
@@ -83,18 +114,16 @@ pub fn explanation(explanation: &Explanation) -> String {
             gain,
         ]
     });
-    let failure_rows = strategy.score.failures.groups.iter().map(|group| {
-        let line = group.first.line.map(|line| line.to_string()).unwrap_or_default();
-        vec![line, grouped(group.count), group.first.to_string()]
-    });
+    let mut facts = explanation_facts(explanation);
+    facts.push(("Failed calls", format!("{}; the reference has {}", failed_calls(strategy), failed_calls(reference))));
     let arm = |own: &Portrait| json!({ "retail": own.score.mean_retail_edge, "arbitrage": own.score.mean_arb_edge, "sizes": own.by_size, "fees": own.fee_shares });
     render(&Page {
         title: format!("Why {} earns or loses", strategy.score.name),
-        facts: explanation_facts(explanation),
+        facts,
         explanation,
         sizes: size_table(explanation),
         terciles: Table::new(["draw", "third of the seeds", "mean edge", "vs reference"], tercile_rows),
-        failures: Table::new(["line", "calls", "the first of them"], failure_rows),
+        failures: failure_table(explanation),
         data: json!({
             "arms": [arm(strategy), arm(reference)],
             "sizeLabels": size_labels(strategy),

@@ -1,16 +1,18 @@
 //! HTML reports: one file each, which opens offline.
 //!
-//! The templates escape all text. Charts get numbers and the names of constants, and no other text of a user's.
+//! The templates escape all text. Charts get numbers and the names of constants, and no other text of a user's. Scripts
+//! put text into the page only as `textContent`.
 
 mod explain;
 mod landscape;
+mod ranking;
 mod search;
 
 use askama::Template;
 use fastsweep_study::Market;
 
 pub use explain::{explanation, explanation_facts, size_table};
-pub use search::{sweep, tuning, tuning_facts};
+pub use search::{before_and_after, sweep, tuning, tuning_facts};
 
 /// Labelled lines, which the terminal shows too.
 pub type Facts = Vec<(&'static str, String)>;

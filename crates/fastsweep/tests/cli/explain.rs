@@ -84,3 +84,19 @@ fn a_name_stays_text_everywhere() {
     assert!(!output.out.contains('\x1b') && !desk.read("out/report.html").contains("1+1<script>"));
     assert!(rows(&desk.read("rows.csv"))[0]["strategy"].starts_with("'=1+1"));
 }
+
+#[test]
+fn both_engines_count_each_cause_of_failure_apart() {
+    let desk = Desk::with(&[]);
+    let body = "require(trade.timestamp % 5 != 0, \"fifth\"); slots[0] = 7 / (trade.timestamp % 3);
+        if (trade.timestamp % 7 == 0) revert Seventh(trade.amountY);
+        return (trade.timestamp % 11 == 0 ? trade.reserveY : 3e15, 3e15);";
+    desk.write("s.sol", crate::support::strategy("error Seventh(uint256 size);", body));
+    let [native, evm] = ["native", "evm"].map(|engine| {
+        let document = desk.json(&format!("run s.sol --seeds 2 --steps 300 --engine {engine}"));
+        let groups = document["failures"]["groups"].as_array().unwrap();
+        groups.iter().map(|group| group["count"].as_u64().unwrap()).collect::<Vec<_>>()
+    });
+    assert_eq!(native.len(), 4);
+    assert_eq!(native, evm);
+}

@@ -6,6 +6,7 @@ mod gas;
 mod profile;
 mod resume;
 mod score;
+mod setup;
 mod solc;
 mod support;
 mod sweep;

@@ -120,3 +120,20 @@ fn no_file_of_the_user_s_is_replaced() {
     desk.run("grid.toml --out mine").expect(2, &["will not be replaced"]);
     assert_eq!((desk.read("Strategy.sol"), desk.read("mine/Strategy.sol")), (golden("widen_decay"), "mine".into()));
 }
+
+#[test]
+fn the_ranking_has_the_authors_units_and_the_paired_difference_from_the_best() {
+    let desk = Desk::with(&["widen_decay"]);
+    let flags = "--seeds 8 --steps 200 --no-parity";
+    desk.write("units.toml", "strategy = \"widen_decay.sol\"\n[params]\nBASE = [\"45 * BPS\", \"2.5 * BPS\"]");
+    desk.run(&format!("units.toml {flags}")).expect(0, &["45 * BPS", "2.5 * BPS", "vs best"]);
+    let second = &desk.json(&format!("units.toml {flags}"))["candidates"][1];
+    for (file, fee) in [("high.sol", "45 * BPS"), ("low.sol", "25e13")] {
+        let text = desk.read("widen_decay.sol");
+        let line = text.lines().find(|line| line.contains("constant BASE ")).unwrap();
+        desk.write(file, text.replace(line, &format!("uint256 constant BASE = {fee};")));
+    }
+    let pair = desk.json(&format!("pair low.sol high.sol {flags}"));
+    assert!(second["se_from_best"].is_f64());
+    assert_eq!([&second["diff_from_best"], &second["se_from_best"]], [&pair["mean_diff"], &pair["se"]]);
+}

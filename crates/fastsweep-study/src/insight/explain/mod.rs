@@ -74,6 +74,9 @@ pub struct Explanation {
     /// The strategy's edge less the reference's, for each seed.
     #[serde(skip)]
     pub diffs: Vec<f64>,
+    /// The strategy, for quoting its lines.
+    #[serde(skip)]
+    pub source: Source,
 }
 
 #[derive(Default)]
@@ -195,6 +198,7 @@ pub(crate) fn explain(
         terciles: terciles(&draws, [&sums[0].edges, &sums[1].edges]),
         unreached: native.map(|native| Coverage::of(&native.profile(), native.program()).unreached(source)),
         gap: Gap::between(&timelines, shown[0].edges[0] - shown[1].edges[0]),
+        source: source.clone(),
         diffs,
         paired,
         seed,

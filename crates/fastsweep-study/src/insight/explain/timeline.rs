@@ -44,6 +44,8 @@ pub struct Trades {
     /// The price paid, less the fair price, in bps.
     pub offset: Vec<f32>,
     pub edge: Vec<f32>,
+    /// How the call after the trade failed, if it did.
+    pub failure: Vec<Option<FailureKind>>,
 }
 
 /// Each series has the value at the end of each step. Pairs are the bid and the ask.
@@ -98,6 +100,7 @@ impl Observer for Recorder<'_> {
             trades.amount_y.push(board.amount_y[0] as f32);
             trades.offset.push(((board.amount_y[0] / board.amount_x[0] / price - 1.0) * BPS) as f32);
             trades.edge.push(call.edge as f32);
+            trades.failure.push(call.failure);
             self.edge += call.edge;
             self.slots = call.slots.map(|word| if word.is_zero() { 0.0 } else { as_number(word) });
             self.result = (self.each_call)(&call);

@@ -11,6 +11,16 @@ use crate::{Result, grouped};
 pub struct Grid<'a> {
     pub(crate) study: &'a Study,
     pub(crate) candidates: Vec<Vec<Assignment>>,
+    pub(crate) subgrids: Vec<Subgrid>,
+}
+
+/// One `[[params]]` table of a study.
+#[derive(Clone, Debug)]
+pub struct Subgrid {
+    /// The constants that vary on their own in it.
+    pub varied: Vec<String>,
+    /// Indices into the candidates that it is listed beside. A candidate may be in several subgrids.
+    pub members: Vec<usize>,
 }
 
 impl Grid<'_> {
@@ -52,7 +62,9 @@ impl Study {
         }
 
         let mut candidates = IndexMap::new();
+        let mut subgrids = Vec::new();
         for (grid, shape) in self.grids.iter().zip(shapes) {
+            let mut members = Vec::new();
             for mut number in 0..shape.iter().product() {
                 let mut indices = vec![BigInt::ZERO; shape.len()];
                 for (index, count) in indices.iter_mut().zip(&shape).rev() {
@@ -62,10 +74,13 @@ impl Study {
                 let mut key: Vec<_> =
                     candidate.iter().map(|assignment| (assignment.tunable, assignment.value.clone())).collect();
                 key.sort();
-                candidates.entry(key).or_insert(candidate);
+                let entry = candidates.entry(key);
+                members.push(entry.index());
+                entry.or_insert(candidate);
             }
+            subgrids.push(Subgrid { varied: self.varied_in(grid), members });
         }
-        Ok(Grid { study: self, candidates: candidates.into_values().collect() })
+        Ok(Grid { study: self, candidates: candidates.into_values().collect(), subgrids })
     }
 
     /// The candidate that takes the value with each of these indices.

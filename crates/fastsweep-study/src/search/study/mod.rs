@@ -1,6 +1,7 @@
 //! A study file: a strategy, its seeds, and the values to try for its constants.
 
 mod grid;
+mod notation;
 mod params;
 
 use std::path::{Path, PathBuf};
@@ -13,8 +14,10 @@ use crate::engine::simulator::Simulator;
 use crate::market::MarketChanges;
 use crate::strategy::tunables;
 use crate::toml_file::{Node, TomlFile};
+use crate::units::{unit_question, unit_questions};
 use crate::{Error, Failures, Params, Result, Seeds, load_strategy, with_constants};
-pub use grid::Grid;
+pub use grid::{Grid, Subgrid};
+pub use notation::Notation;
 pub(crate) use params::{Entry, Param, Values};
 
 pub struct Study {
@@ -28,6 +31,8 @@ pub struct Study {
     pub race: bool,
     /// Whether the tuner keeps candidates whose calls fail.
     pub allow_failures: bool,
+    /// About values that are far from those in the strategy, and so perhaps in the wrong unit.
+    pub unit_questions: Vec<String>,
     market: MarketChanges,
     inputs: Vec<PathBuf>,
 }
@@ -91,7 +96,9 @@ impl Study {
                 .map_err(|error| file.error(node.span(), Diagnostic::of_file(error.cause().message)))
         };
         let strategy = strategy.cloned().map_or_else(|| load(file.required(&fields, "strategy", &root)?), Ok)?;
-        let strategy = with_constants(&strategy.with_base_files(base_files), constants)?;
+        let strategy = strategy.with_base_files(base_files);
+        let mut unit_questions = unit_questions(&strategy, constants);
+        let strategy = with_constants(&strategy, constants)?;
         let reference = fields.get("reference").map_or_else(|| Ok(strategy.clone()), |node| load(node))?;
         let seeds = fields.get("seeds").map(|node| {
             let seeds = file
@@ -116,7 +123,11 @@ impl Study {
                 Diagnostic::of_file("this constant is also given with `--set`").help("remove one of the two"),
             ));
         }
+        unit_questions.extend(grids.iter().flatten().filter_map(|param| {
+            param.telling_values().into_iter().find_map(|value| unit_question(&tunables, param.tunable, value))
+        }));
         Ok(Self {
+            unit_questions,
             seeds: seeds.transpose()?.unwrap_or(Seeds::OFFICIAL),
             race: file.flag(fields.get("race"))?,
             allow_failures: file.flag(fields.get("allow_failures"))?,
@@ -187,8 +198,12 @@ impl Study {
     }
 
     pub(crate) fn varied(&self) -> Vec<String> {
-        let varied = self.grids.iter().flatten().filter(|param| param.varies()).map(|param| self.name_of(param));
+        let varied = self.grids.iter().flat_map(|grid| self.varied_in(grid));
         varied.collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    fn varied_in(&self, grid: &[Param]) -> Vec<String> {
+        grid.iter().filter(|param| param.varies()).map(|param| self.name_of(param)).collect()
     }
 
     /// The constants whose value in this candidate is at an end of all that the study allows them.

@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use toml::de::DeValue;
 
+use super::notation::mentions_bps;
 use crate::Result;
 use crate::toml_file::{Node, TomlFile};
 
@@ -16,6 +17,7 @@ pub(crate) struct Param {
     /// Where the study names it.
     pub at: Range<usize>,
     pub values: Values,
+    pub mentions_bps: bool,
 }
 
 pub(crate) enum Values {
@@ -68,6 +70,18 @@ impl Param {
             Values::Listed(entries) => {
                 let known = || entries.iter().filter_map(Entry::integer);
                 Some((known().min()?.clone(), known().max()?.clone()))
+            }
+        }
+    }
+
+    /// The values that show which unit is meant. A range may well start at 1, so only its end far from zero does.
+    pub fn telling_values(&self) -> Vec<&BigInt> {
+        match &self.values {
+            Values::Range { from, to, .. } => vec![std::cmp::max_by_key(from, to, |end| end.magnitude())],
+            Values::Listed(entries) => {
+                let sizes = || entries.iter().filter_map(Entry::integer).filter(|value| !value.is_zero());
+                let size = |value: &&BigInt| value.abs();
+                sizes().min_by_key(size).into_iter().chain(sizes().max_by_key(size)).collect()
             }
         }
     }
@@ -128,7 +142,8 @@ pub(super) fn read(file: &TomlFile, tunables: &Tunables, table: &Node) -> Result
             DeValue::Array(items) => Values::Listed(items.iter().map(entry).collect::<Result<_>>()?),
             _ => Values::Listed(vec![entry(node)?]),
         };
-        Ok(Param { tunable, at: name.span(), values })
+        let mentions_bps = file.source.text().get(node.span()).is_some_and(mentions_bps);
+        Ok(Param { tunable, at: name.span(), values, mentions_bps })
     });
     params.collect()
 }

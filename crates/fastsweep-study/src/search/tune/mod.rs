@@ -174,7 +174,7 @@ pub(crate) fn tune(
     })?;
     let (winner, measured) = chosen.unzip();
     let (held_out, surroundings) = measured.unzip();
-    let finalists = ranking.into_sweep(&reference, winner)?;
+    let finalists = ranking.into_sweep(&reference, winner, &[])?;
     Ok(Tuning {
         market: simulator.market.into(),
         method,
