@@ -72,3 +72,19 @@ fn a_value_far_from_the_written_one_gets_a_question() {
         assert_eq!(asks("units.toml"), is_asked, "{values}");
     }
 }
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_env = "gnu"))]
+fn glibcs_exp_without_fma_is_noticed_and_gets_results_of_its_own() {
+    let desk = desk();
+    let sweep = |tunables| {
+        let mut command = desk.command("grid.toml --seeds 10..10 --no-parity --out out --json");
+        let document = Output::of(command.env("GLIBC_TUNABLES", tunables)).expect(0, &[]).json();
+        (document["reproduces_golden_seed"].as_bool().unwrap(), document["reference_mean_edge"].as_f64().unwrap())
+    };
+    let (is_official, official_edge) = sweep("");
+    let (is_noticed_as_official, other_edge) = sweep("glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4");
+    assert!(is_official && !is_noticed_as_official);
+    // The two differ on this seed, so the folder's journal was not used.
+    assert_ne!(official_edge, other_edge);
+}
