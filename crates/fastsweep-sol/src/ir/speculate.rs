@@ -5,8 +5,9 @@
 //! is repeated before the loop. Nothing uses the results.
 
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
-use super::{Function, FunctionId, Op, Operand, Probe, Program, SLOTS, Stmt, Var, Word};
+use super::{Function, FunctionId, Op, Operand, Operands, Probe, Program, SLOTS, Stmt, Var, Word};
 use crate::{Span, with_stack};
 
 /// solc inlines nothing that is nested deeper, or that is a thousandth as large.
@@ -25,6 +26,7 @@ pub(crate) fn add_speculated_work(program: &mut Program) {
             movable: &mut movable,
             statements: &mut statements,
             prelude: Vec::new(),
+            pins_memory: false,
         };
         scan.extend_loops(&mut body);
         program.functions[index] = Function { body, ..function };
@@ -42,6 +44,9 @@ struct Scan<'a> {
     movable: &'a mut FxHashMap<FunctionId, Option<bool>>,
     statements: &'a mut usize,
     prelude: Vec<Stmt>,
+    /// Whether the round has had a check or a write to memory so far. A load after that may be out of range before
+    /// the loop, and solc leaves it in place, as a failed check writes to memory too.
+    pins_memory: bool,
 }
 
 impl Scan<'_> {
@@ -68,6 +73,7 @@ impl Scan<'_> {
             invariants.extend(operands(stmt).iter().filter_map(as_var).map(|var| (var, var.into())));
         });
         forget_written(round, &mut invariants);
+        self.pins_memory = false;
         self.scan(round, &mut invariants, 0);
 
         let mut needed = Vec::new();
@@ -140,6 +146,13 @@ impl Scan<'_> {
             (&Stmt::Compute { op, span, .. }, Some(args)) => self.compute(op, &args, span),
             (&Stmt::Input { index, .. }, _) => Some(self.push(|dst| Stmt::Input { dst, index })),
             (&Stmt::LoadImmutable { index, .. }, _) => Some(self.push(|dst| Stmt::LoadImmutable { dst, index })),
+            (&Stmt::Load { class, .. }, Some(args)) if !self.pins_memory => {
+                Some(self.push(|dst| Stmt::Load { dst, class, base: args[0], index: args[1] }))
+            }
+            (Stmt::Revert { .. } | Stmt::Store { .. } | Stmt::Alloc { .. }, _) => {
+                self.pins_memory = true;
+                None
+            }
             (Stmt::LoadSlot { .. }, Some(args)) => {
                 let index = self.compute(Op::And, &[args[0], (SLOTS as u64 - 1).into()], Span::in_strategy(0..0));
                 let probe = self.new_probe();
@@ -194,7 +207,9 @@ impl Scan<'_> {
                 Stmt::Compute { op, args, .. } => (!can_fail(*op, args)).then_some(false),
                 Stmt::Call { function, .. } => with_stack(|| self.movable(*function)),
                 Stmt::Gas(_) | Stmt::Block { .. } | Stmt::Break(_) => Some(false),
-                Stmt::Input { .. } | Stmt::LoadImmutable { .. } | Stmt::LoadSlot { .. } => Some(false),
+                Stmt::Input { .. } | Stmt::LoadImmutable { .. } | Stmt::LoadSlot { .. } | Stmt::Load { .. } => {
+                    Some(false)
+                }
                 _ => None,
             };
             varies = varies.zip(own).map(|(so_far, own)| so_far || own);
@@ -231,12 +246,13 @@ fn can_fail(op: Op, args: &[Operand]) -> bool {
 }
 
 /// Of the statements that can be repeated.
-fn operands(stmt: &Stmt) -> &[Operand] {
-    match stmt {
-        Stmt::Compute { args, .. } => args,
-        Stmt::Call { args, .. } => args,
-        Stmt::LoadSlot { index: operand, .. } | Stmt::Count { count: operand, .. } => std::slice::from_ref(operand),
-        _ => &[],
+fn operands(stmt: &Stmt) -> Operands {
+    match *stmt {
+        Stmt::Compute { ref args, .. } => args.clone(),
+        Stmt::Call { ref args, .. } => args[..].into(),
+        Stmt::Load { base, index, .. } => smallvec![base, index],
+        Stmt::LoadSlot { index: operand, .. } | Stmt::Count { count: operand, .. } => smallvec![operand],
+        _ => Operands::new(),
     }
 }
 

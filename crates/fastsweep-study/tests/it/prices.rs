@@ -61,8 +61,11 @@ impl Comparison {
     }
 }
 
+/// It branches, cannot fail, and is too long for solc to inline.
+const RANK: &str = "function rank(uint256 v) internal pure returns (uint256 r) { if (v & 1 == 0) r = v >> 3 ^ 5; if (v & 2 == 0) r ^= v >> 7 ^ 9; if (v & 4 == 0) r ^= v >> 9 ^ 77; }";
+
 /// Code whose gas depends on its data in ways that the source does not show: its members, and the body of `run(a, b)`.
-const HIDDEN_COSTS: [(&str, &str, &str); 11] = [
+const HIDDEN_COSTS: [(&str, &str, &str); 12] = [
     ("checked powers", "", "return (a % 400) ** (b % 29) ^ (a % 13) ** (b % 70) ^ uint8(a % 7) ** uint8(b % 3) ^ (b % 999) ** 2;"),
     ("signed powers", "", "return uint256((int256(a % 9) - 4) ** (b % 90) ^ (int256(a % 3) - 1) ** b);"),
     ("single-instruction powers", "", "uint256 n = 10 ** (b % 5) + 2 ** (a % 9); unchecked { return n + a ** b + 3 ** a; }"),
@@ -78,8 +81,14 @@ const HIDDEN_COSTS: [(&str, &str, &str); 11] = [
     ("loads that solc moves out of a loop", "", "uint256 n; for (uint256 i; i < a % 3; ++i) n += slots[3] + readSlot(4) + slots[b % 9]; return n;"),
     (
         "a call and a power that solc moves out of a loop",
-        "function rank(uint256 v) internal pure returns (uint256 r) { if (v & 1 == 0) r = v >> 3 ^ 5; if (v & 2 == 0) r ^= v >> 7 ^ 9; if (v & 4 == 0) r ^= v >> 9 ^ 77; }",
+        RANK,
         "uint256 n = rank(a); for (uint256 i; i < a % 5; ++i) { unchecked { n += rank(b) + 3 ** (b % 700); } } return n ^ rank(n);",
+    ),
+    (
+        "a call on memory that solc moves out of a loop",
+        RANK,
+        "uint256[2] memory pair = [a, b]; if (a % 7 == 0) pair[a % 2] = 1; uint256 n = rank(a); uint256 rounds = a % 5;
+        for (uint256 i; i < rounds; ++i) { unchecked { n += rank(pair[1]); } } return n ^ rank(n);",
     ),
     ("recursion", "function walk(uint256 n) internal pure returns (uint256) { return n < 2 ? n : walk(n / 2) + walk(n / 5); }", "return walk(a % 300);"),
     (

@@ -34,6 +34,25 @@ fn a_bound_far_above_the_limit_is_no_breach() {
     desk.run("run s.sol --n 1 --steps 50 --no-parity").expect(0, &["MAY RUN OUT OF GAS"]);
 }
 
+/// solc sees that the index is in range, and makes the call once, before the loop. The prices expect one per round.
+#[test]
+fn where_a_replay_contradicts_the_prices_revm_measures_every_call() {
+    let rank = "function rank(uint256 v) internal pure returns (uint256 r) { if (v & 1 == 0) r = v >> 3 ^ 5; if (v & 2 == 0) r ^= v >> 7 ^ 9; if (v & 4 == 0) r ^= v >> 9 ^ 77; }";
+    let body = "uint256[2] memory pair = [trade.amountX, trade.amountY >> 20];
+        if (trade.timestamp % 7 == 0) pair[trade.timestamp % 2] = 1;
+        uint256 n = rank(trade.reserveX); uint256 second = 1; uint256 rounds = trade.timestamp % 5;
+        for (uint256 i; i < rounds; ++i) { unchecked { n += rank(pair[second]); } }
+        if (trade.timestamp == 300) for (uint256 i; i < 3_000; ++i) n = n % 1e30 * 3 / 4;
+        return (3e15 + rank(n) % 2, 3e15);";
+    let desk = Desk::with(&[]);
+    desk.write("s.sol", strategy(rank, body));
+    let on_evm = desk.json("run s.sol --seeds 8 --steps 200 --engine evm");
+    let score = desk.json("run s.sol --seeds 8 --steps 200");
+    assert_eq!(score["mean_edge"], on_evm["mean_edge"]);
+    assert_eq!(score["verification"]["peak_gas"], on_evm["gas"]["afterSwap"]["max_needed_gas"]);
+    desk.run("run s.sol --seeds 8 --steps 400").expect(1, &["at step 300, `afterSwap` runs out of gas"]);
+}
+
 /// The heaviest call is that with the largest trade, which few seeds have.
 fn heavier_with_size() -> String {
     let body = "uint256 n = trade.reserveY;
