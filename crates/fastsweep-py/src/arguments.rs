@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use fastsweep_study::{Engine, Error, MarketChanges, Result, Runner, Seeds, Settings, Study, ToolchainOptions};
+use fastsweep_study::{
+    Engine, Entrant, Error, MarketChanges, Result, Runner, Seeds, Settings, Study, ToolchainOptions,
+};
 use pyo3::prelude::*;
 
 use crate::callbacks::{Interrupt, PythonCluster};
@@ -89,4 +91,24 @@ impl GivenStudy {
         study.set_market(market);
         seeds.into_iter().try_for_each(|seeds| study.set_seeds(seeds.read()?)).map(|()| study)
     }
+}
+
+#[derive(FromPyObject)]
+pub enum GivenEntrant {
+    /// A file, or a folder of them.
+    Path(PathBuf),
+    Loaded(File),
+}
+
+/// Those that are loaded come after those that are found.
+pub fn entrants(given: Vec<GivenEntrant>) -> Result<Vec<Entrant>> {
+    let mut paths = Vec::new();
+    let mut loaded = Vec::new();
+    for entrant in given {
+        match entrant {
+            GivenEntrant::Path(path) => paths.push(path),
+            GivenEntrant::Loaded(file) => loaded.push(Entrant { source: Ok(source(&file)), path: file.0.into() }),
+        }
+    }
+    Ok(Entrant::find(&paths)?.into_iter().chain(loaded).collect())
 }

@@ -1,6 +1,7 @@
 //! The native half of the Python package. Results cross as the JSON that the commands print.
 
 mod arguments;
+mod arrays;
 mod callbacks;
 mod runner;
 

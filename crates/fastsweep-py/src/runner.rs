@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use fastsweep::Files;
 use fastsweep_study::{
-    Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Source, TuneOptions, json,
+    Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Source, TraceOptions, TuneOptions, json,
 };
 use pyo3::prelude::*;
 
-use crate::arguments::{GivenOptions, GivenSeeds, GivenStudy};
+use crate::arguments::{GivenEntrant, GivenOptions, GivenSeeds, GivenStudy, entrants};
+use crate::arrays::{Array, Arrays};
 use crate::callbacks::{Interrupt, PythonPolicy, keeping};
 use crate::{File, raised, source};
 
@@ -161,6 +162,42 @@ impl Runner {
                 None => (runner.tune(&study, &options, &Journal::temporary()?)?, Files::default()),
             };
             Ok((files.document(&tuning), tuning.finalists_on_search_seeds.winner.as_ref().map(file)))
+        })
+    }
+
+    fn rank(
+        &self,
+        py: Python,
+        given: Vec<GivenEntrant>,
+        seeds: GivenSeeds,
+        race: bool,
+        out: Option<PathBuf>,
+    ) -> PyResult<String> {
+        self.work(py, |runner| {
+            let entrants = entrants(given)?;
+            let seeds = seeds.read()?;
+            let (leaderboard, files) = match out {
+                Some(out) => fastsweep::rank(runner, &entrants, &seeds, race, Some(&out))?,
+                None => (runner.rank(&entrants, &seeds, race, None)?, Files::default()),
+            };
+            Ok(files.document(&leaderboard))
+        })
+    }
+
+    /// `options` are the first step, the last, and whether every step has a row. Returns the number of rows too.
+    fn trace(
+        &self,
+        py: Python,
+        strategy: File,
+        seeds: GivenSeeds,
+        options: (u32, Option<u32>, bool),
+    ) -> PyResult<(u64, Vec<Array>)> {
+        self.work(py, |runner| {
+            let (from_step, to_step, all_steps) = options;
+            let options = TraceOptions { from_step, to_step, all_steps };
+            let mut arrays = Arrays::default();
+            let trace = runner.trace(&source(&strategy), &seeds.read()?, &options, &mut arrays)?;
+            Ok((trace.rows, arrays.columns))
         })
     }
 

@@ -182,6 +182,12 @@ impl Cause {
         self.message.contains(text)
     }
 
+    /// Its one line, with this path in front unless the line has it.
+    pub fn naming(&self, path: &str) -> String {
+        let line = self.to_string();
+        if line.contains(path) { line } else { format!("{path}: {line}") }
+    }
+
     /// For a field of a JSON document that holds a cause as one line of text.
     pub(crate) fn serialize_as_line<S: Serializer>(cause: &Option<Self>, serializer: S) -> Result<S::Ok, S::Error> {
         cause.as_ref().map(Self::to_string).serialize(serializer)

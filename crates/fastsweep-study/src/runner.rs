@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use crate::check::{parity, validate};
 use crate::engine::simulator::{MAX_WORKERS, Simulator};
-use crate::insight::explain;
 use crate::insight::profile::{self, Profile};
+use crate::insight::{explain, trace};
 use crate::score::{confirm, run};
-use crate::search::{batch, init, sweep, tune};
+use crate::search::{batch, init, rank, sweep, tune};
 use crate::store::journal::store_of;
 use crate::{
-    Comparison, Draft, Edges, Explanation, Grid, Journal, ParityOptions, ParityReport, Policy, Result, Score, Seeds,
-    Settings, Simulation, Source, Study, Sweep, TracedCall, Trial, TuneOptions, Tuning, Validation, load_strategy,
-    with_constants,
+    Comparison, Draft, Edges, Entrant, Explanation, Grid, Journal, Leaderboard, ParityOptions, ParityReport, Policy,
+    Result, Score, Seeds, Settings, Simulation, Source, Study, Sweep, Trace, TraceOptions, TraceWriter, TracedCall,
+    Trial, TuneOptions, Tuning, Validation, load_strategy, with_constants,
 };
 
 /// Holds the threads and the compiled code. Keep one for as long as you have work with the same settings.
@@ -110,6 +110,17 @@ impl Runner {
         tune::tune(&self.simulator, study, options, journal)
     }
 
+    /// Ranks files on the same seeds. If it `races`, clear losers are dropped early.
+    pub fn rank(
+        &self,
+        entrants: &[Entrant],
+        seeds: &Seeds,
+        races: bool,
+        journal: Option<&Journal>,
+    ) -> Result<Leaderboard> {
+        rank::rank(&self.simulator, entrants, seeds, races, store_of(journal))
+    }
+
     /// Lists a strategy's numbers, and finds by trial a range for each one that is worth varying.
     pub fn draft(&self, source: &Source) -> Result<Draft> {
         init::draft(&self.simulator, source)
@@ -136,6 +147,17 @@ impl Runner {
     /// Gas and code bytes by function and by line: on average, and in the heaviest call on these seeds.
     pub fn profile(&self, source: &Source, seeds: &Seeds) -> Result<Profile> {
         profile::profile(&self.simulator, source, seeds)
+    }
+
+    /// Scores a strategy, and then gives the writer a row for each of its calls.
+    pub fn trace(
+        &self,
+        source: &Source,
+        seeds: &Seeds,
+        options: &TraceOptions,
+        writer: &mut impl TraceWriter,
+    ) -> Result<Trace> {
+        trace::trace(&self.simulator, source, seeds, options, writer)
     }
 
     /// The official verdict on a file, and how much room it has left.

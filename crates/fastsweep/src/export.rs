@@ -1,9 +1,10 @@
 //! Results as CSV. Doubles are written in their shortest form that reads back exactly.
 
+use std::fmt::{self, Write as _};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Draws, Error, FailureKind, MarketConfig, PendingFile, Result, Simulation, TracedCall, Trader};
+use fastsweep_study::{Cells, Column, Draws, Error, MarketConfig, PendingFile, Result, Simulation, Word};
 
 /// A user's text as a cell that no spreadsheet takes for a formula.
 pub fn text_cell(text: &str) -> String {
@@ -38,28 +39,28 @@ pub fn csv_text(rows: impl IntoIterator<Item = Vec<(impl AsRef<str>, String)>>) 
     csv.writer.into_inner().expect("memory takes every write")
 }
 
-/// The file of `--csv` or `--trace`, if one was asked for.
+pub fn pending_csv(path: &Path, inputs: &[PathBuf]) -> Result<PendingFile> {
+    let file = PendingFile::create(path, inputs)?;
+    if path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("sol") || kind.eq_ignore_ascii_case("toml")) {
+        let message = format!("{} is named like a strategy or a study, and will not be written as CSV", path.display());
+        return Err(Error::usage(message).about(path));
+    }
+    Ok(file)
+}
+
+/// The file of `--csv`, if one was asked for.
 pub struct CsvFile(Option<Csv<PendingFile>>);
 
 impl CsvFile {
     pub fn create(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
-        let file = path.map(|path| PendingFile::create(path, inputs)).transpose()?;
-        match path.filter(|path| {
-            path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("sol") || kind.eq_ignore_ascii_case("toml"))
-        }) {
-            Some(path) => Err(Error::usage(format!(
-                "{} is named like a strategy or a study, and will not be written as CSV",
-                path.display()
-            ))),
-            None => Ok(Self(file.map(Csv::new))),
-        }
+        Ok(Self(path.map(|path| pending_csv(path, inputs)).transpose()?.map(Csv::new)))
     }
 
     pub fn is_wanted(&self) -> bool {
         self.0.is_some()
     }
 
-    pub fn put<Name: AsRef<str>>(&mut self, row: impl FnOnce() -> Vec<(Name, String)>) -> Result<()> {
+    pub fn put(&mut self, row: impl FnOnce() -> Row) -> Result<()> {
         let Some(csv) = &mut self.0 else { return Ok(()) };
         csv.put(&row()).map_err(|error| Error::unwritable(csv.writer.get_ref().path(), error))
     }
@@ -128,17 +129,49 @@ pub fn pair_row(name: &str, [a, b]: [&Simulation; 2], market: &MarketConfig) -> 
     [simulation_row(name, a, market), vec![("edge_b", format!("{edge_b:?}")), ("diff", format!("{diff:?}"))]].concat()
 }
 
-pub fn call_row(call: &TracedCall) -> Vec<(String, String)> {
-    let inputs = ["is_buy", "amount_x", "amount_y", "timestamp", "reserve_x", "reserve_y"];
-    let inputs = inputs.into_iter().zip(call.trade.words().map(|word| word.to_string()));
-    let [bid, ask] = call.returned.map(|fees| fees.map(|fee| fee.to_string())).unwrap_or_default();
-    let answer = [("outcome", call.failure.map_or("ok", FailureKind::name).to_owned()), ("bid", bid), ("ask", ask)];
-    let trade = [
-        ("trader", if call.trader == Trader::Retail { "retail" } else { "arbitrage" }.to_owned()),
-        ("fair_price", format!("{:?}", call.fair_price)),
-        ("edge", format!("{:?}", call.edge)),
-    ];
-    let named = inputs.chain(answer).chain(call.gas.map(|gas| ("gas", gas.to_string()))).chain(trade);
-    let slots = call.slots.iter().enumerate().map(|(slot, word)| (format!("slot_{slot}"), word.to_string()));
-    named.map(|(name, cell)| (name.to_owned(), cell)).chain(slots).collect()
+/// Rows of a trace. No cell needs quotes: a column's name is made of Solidity's names, and the rest are numbers.
+#[derive(Default)]
+pub struct TraceRows(String);
+
+impl TraceRows {
+    pub fn header(columns: &[Column]) -> Self {
+        Self(columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(",") + "\n")
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    fn cell(&mut self, text: fmt::Arguments) {
+        self.0.write_fmt(text).expect("memory takes every write");
+        self.0.push(',');
+    }
+}
+
+impl Cells for TraceRows {
+    fn count(&mut self, count: u64) {
+        self.cell(format_args!("{count}"));
+    }
+
+    fn word(&mut self, word: Option<Word>, is_signed: bool) {
+        match word {
+            None => self.0.push(','),
+            Some(Word::ZERO) => self.0.push_str("0,"),
+            Some(word) if is_signed && word.bit(255) => self.cell(format_args!("-{}", word.wrapping_neg())),
+            Some(word) => self.cell(format_args!("{word}")),
+        }
+    }
+
+    fn real(&mut self, real: f64) {
+        self.cell(format_args!("{real:?}"));
+    }
+
+    fn label(&mut self, labels: &'static [&'static str], index: usize) {
+        self.cell(format_args!("{}", labels[index]));
+    }
+
+    fn end_row(&mut self) {
+        self.0.pop();
+        self.0.push('\n');
+    }
 }

@@ -17,7 +17,7 @@ use fastsweep_study::{Cluster, Error, Result};
 
 use args::Cli;
 pub use output::Files;
-pub use search::{sweep, tune};
+pub use search::{rank, sweep, tune};
 
 const CHECK_FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -64,7 +64,8 @@ fn usage_error(error: &clap::Error) -> Error {
 /// A reader that stops early, as `head` does, is no error.
 fn print(text: &str) -> std::io::Result<()> {
     let mut out = std::io::stdout().lock();
-    match writeln!(out, "{text}").and_then(|()| out.flush()) {
+    let ending = if text.is_empty() { "" } else { "\n" };
+    match write!(out, "{text}{ending}").and_then(|()| out.flush()) {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }

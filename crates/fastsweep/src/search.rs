@@ -1,11 +1,14 @@
-//! Sweeps and tuning runs with their output folders.
+//! Sweeps, tuning runs and rankings of files, with their output folders.
 
 use std::path::{Path, PathBuf};
 
-use fastsweep_study::{Cause, Folder, Number, Ranked, Result, Runner, Study, Sweep, TuneOptions, Tuning, json};
+use fastsweep_study::{
+    Entrant, Folder, Leaderboard, Number, Ranked, RankedFile, Result, Runner, Seeds, Source, Study, Sweep, TuneOptions,
+    Tuning, json,
+};
 
 use crate::commands::short_name;
-use crate::export::{csv_text, text_cell};
+use crate::export::{Row, csv_text, text_cell};
 use crate::output::Files;
 use crate::report;
 
@@ -50,8 +53,57 @@ pub fn tune(runner: &Runner, study: &Study, options: &TuneOptions, out: Option<&
     save(&folder, result, &tuning.finalists_on_search_seeds, report::tuning(&tuning)).map(|files| (tuning, files))
 }
 
+/// Like [`sweep`], for whole files.
+pub fn rank(
+    runner: &Runner,
+    entrants: &[Entrant],
+    seeds: &Seeds,
+    races: bool,
+    out: Option<&Path>,
+) -> Result<(Leaderboard, Files)> {
+    const RESULT: &str = "rank.json";
+    let inputs: Vec<_> = entrants.iter().map(|entrant| entrant.path.clone()).collect();
+    let others = format!("rank {inputs:?} {} {races}", seeds.key());
+    let texts = entrants.iter().flat_map(|entrant| &entrant.source).map(Source::text);
+    let hash = runner.key(&texts.chain([&*others]).collect::<Vec<_>>());
+    let folder = Folder::open(out, "rank", &hash, &[TABLE, REPORT, RESULT], &inputs)?;
+    let leaderboard = runner.rank(entrants, seeds, races, Some(folder.journal()))?;
+    let rows = leaderboard.strategies.iter().enumerate().map(|(index, file)| file_row(index, file));
+    let files = Files {
+        result: Some(folder.write(RESULT, json(&leaderboard))?),
+        ranking: Some(folder.write(TABLE, csv_text(rows))?),
+        report: Some(folder.write(REPORT, report::leaderboard(&leaderboard))?),
+        ..Files::default()
+    };
+    Ok((leaderboard, files))
+}
+
+fn double(value: Option<f64>) -> String {
+    value.map_or_else(String::new, |value| format!("{value:?}"))
+}
+
+fn optional_text(text: &Option<impl ToString>) -> String {
+    text_cell(&text.as_ref().map(ToString::to_string).unwrap_or_default())
+}
+
+fn file_row(index: usize, file: &RankedFile) -> Row {
+    vec![
+        ("rank", (index + 1).to_string()),
+        ("path", text_cell(&file.path)),
+        ("name", optional_text(&file.name)),
+        ("n", file.n.to_string()),
+        ("mean_edge", double(file.mean_edge)),
+        ("mean_diff", double(file.mean_diff)),
+        ("se", double(file.se)),
+        ("tied_with_best", file.tied_with_best.to_string()),
+        ("same_as", optional_text(&file.same_as)),
+        ("failed_calls", file.failures.total().to_string()),
+        ("evm_reason", optional_text(&file.evm_reason)),
+        ("error", optional_text(&file.error)),
+    ]
+}
+
 fn table_row(index: usize, candidate: &Ranked, names: &[&str]) -> Vec<(String, String)> {
-    let double = |value: Option<f64>| value.map_or_else(String::new, |value| format!("{value:?}"));
     let params = names.iter().map(|&name| {
         let digits = candidate.params.get(name).map(|number| match number {
             Number::Integer(integer) => integer.to_string(),
@@ -69,7 +121,7 @@ fn table_row(index: usize, candidate: &Ranked, names: &[&str]) -> Vec<(String, S
         ("bad_return", candidate.failures.over_cap.to_string()),
         ("oog", candidate.failures.out_of_gas.to_string()),
         ("near_gas_limit", candidate.near_gas_limit.to_string()),
-        ("disqualified", text_cell(&candidate.disqualified.as_ref().map(Cause::to_string).unwrap_or_default())),
+        ("disqualified", optional_text(&candidate.disqualified)),
     ];
     [("rank", (index + 1).to_string())]
         .into_iter()

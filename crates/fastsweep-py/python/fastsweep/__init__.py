@@ -1,6 +1,6 @@
 """Scores, sweeps and tunes AMM fee challenge strategies, with the official engine's bits."""
 
-from ._api import Batch, check_policy, evaluate, pair, parity, profile, run, sweep, tune
+from ._api import Batch, check_policy, evaluate, pair, parity, profile, rank, run, sweep, trace, tune
 from ._native import FastsweepError, RefusedError, UsageError
 from ._policy import Policy, Trade
 from ._strategy import BPS, WAD, Strategy
@@ -20,7 +20,9 @@ __all__ = [
     "pair",
     "parity",
     "profile",
+    "rank",
     "run",
     "sweep",
+    "trace",
     "tune",
 ]

@@ -6,6 +6,7 @@ import json
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from . import _native
@@ -125,6 +126,43 @@ def tune(
     given = spell_seeds(seeds) if seeds is not None else None if params is None else "2000..99999"
     search = (budget, None if seconds is None else timedelta(seconds=seconds), tuner_seed, method)
     return _searched(*runner(options).tune(_study(subject, params, reference, allow_failures), given, search, out))
+
+
+def rank(
+    strategies: Strategy | Path | Iterable[Strategy | Path],
+    seeds: Seeds = 1000,
+    *,
+    race: bool = False,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Ranks strategies, files and the files of folders. `strategies` has them best first."""
+    listed = [strategies] if isinstance(strategies, Strategy | str | PathLike) else strategies
+    given = [as_file(entrant) if isinstance(entrant, Strategy) else entrant for entrant in listed]
+    return dict(json.loads(runner(options).rank(given, spell_seeds(seeds), race, out)))
+
+
+def trace(
+    strategy: Strategy | Path,
+    seeds: Seeds = 1,
+    *,
+    from_step: int = 0,
+    to_step: int | None = None,
+    all_steps: bool = False,
+    **options: Unpack[Options],
+) -> dict[str, NDArray[Any]]:
+    """The columns of `fastsweep trace`, by name. Solidity's values are the nearest doubles, and NaN where missing."""
+    import numpy as np
+
+    rows, columns = runner(options).trace(as_file(strategy), spell_seeds(seeds), (from_step, to_step, all_steps))
+    arrays = {}
+    for name, dtype, labels, cells in columns:
+        if cells:
+            cells.extend(bytes(8 * rows - len(cells)))
+        # Zeros take no memory until they are written, and most slots are always empty.
+        array = np.frombuffer(cells, dtype) if cells else np.zeros(rows, dtype)
+        arrays[name] = np.array(labels, dtype=object)[array] if labels else array
+    return arrays
 
 
 def parity(

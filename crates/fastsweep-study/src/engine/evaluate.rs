@@ -76,7 +76,16 @@ fn evaluate_wave(
 ) -> Result<Vec<Result<Evaluation>>> {
     let context = simulator.key(&["evaluation", &wave.key(), &format!("{request:?}")]);
     let key = |candidate: &Candidate| digest(format!("{context} {:?} {}", candidate.backend, candidate.source.text()));
-    let keys: Vec<_> = candidates.iter().map(key).collect();
+    // Candidates with the same text are simulated once.
+    let mut distinct: IndexMap<String, Candidate> = IndexMap::new();
+    let mut index_among_distinct = Vec::new();
+    for candidate in candidates {
+        let entry = distinct.entry(key(candidate));
+        index_among_distinct.push(entry.index());
+        entry.or_insert(*candidate);
+    }
+    simulator.progress().advance(((candidates.len() - distinct.len()) * wave.count()) as u64);
+    let keys: Vec<_> = distinct.keys().collect();
     let mut parts = keys.iter().map(|key| store.all(key)).collect::<Result<Vec<Vec<Part>>>>()?;
 
     // Candidates that lack the same seeds are simulated together. Unless a run resumes, that is all of them.
@@ -89,11 +98,11 @@ fn evaluate_wave(
         }
     }
     for (missing, indices) in by_missing {
-        let group: Vec<_> = indices.iter().map(|&index| candidates[index]).collect();
+        let group: Vec<_> = indices.iter().map(|&index| distinct[index]).collect();
         let seeds: Vec<_> = missing.iter().map(|&position| wave.get(position)).collect();
         let mut save = |member: usize, mut part: Part| {
             part.relocate(|position| missing[position]);
-            store.put(&keys[indices[member]], &part)?;
+            store.put(keys[indices[member]], &part)?;
             parts[indices[member]].push(part);
             Ok(())
         };
@@ -105,10 +114,11 @@ fn evaluate_wave(
     }
 
     let seeds = wave.to_vec();
-    let result = |(parts, candidate): (Vec<Part>, &Candidate)| {
-        join(parts, &seeds).map_err(|diagnostics| Error::refused(candidate.source, &diagnostics))
+    let joined: Vec<_> = parts.into_iter().map(|parts| join(parts, &seeds)).collect();
+    let result = |(index, candidate): (usize, &Candidate)| {
+        joined[index].clone().map_err(|diagnostics| Error::refused(candidate.source, &diagnostics))
     };
-    Ok(parts.into_iter().zip(candidates).map(result).collect())
+    Ok(index_among_distinct.into_iter().zip(candidates).map(result).collect())
 }
 
 /// The part that says that a candidate cannot be simulated at all. An error of another kind stays one.

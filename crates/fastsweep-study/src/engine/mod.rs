@@ -16,3 +16,4 @@ pub(crate) mod simulate;
 pub(crate) mod simulator;
 pub(crate) mod stepwise;
 pub(crate) mod template;
+pub(crate) mod truth;

@@ -3,6 +3,7 @@
 pub(crate) mod batch;
 pub(crate) mod init;
 pub(crate) mod race;
+pub(crate) mod rank;
 pub(crate) mod study;
 pub(crate) mod sweep;
 pub(crate) mod tune;

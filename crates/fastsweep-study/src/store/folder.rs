@@ -10,6 +10,8 @@ use super::journal::Journal;
 use crate::engine::result_store::ResultStore;
 use crate::{Error, Result, digest};
 
+/// Where output folders go, unless the user names one.
+pub(crate) const DEFAULT_PARENT: &str = "fastsweep-out";
 const JOURNAL: &str = "journal";
 /// Where the results of other inputs go when a folder is used again.
 const EARLIER: &str = "earlier";
@@ -108,7 +110,7 @@ impl Folder {
         inputs: &[PathBuf],
     ) -> Result<Self> {
         let owner = inputs_hash[..12].to_owned();
-        let path = path.map_or_else(|| Path::new("fastsweep-out").join(format!("{name}-{owner}")), Path::to_owned);
+        let path = path.map_or_else(|| Path::new(DEFAULT_PARENT).join(format!("{name}-{owner}")), Path::to_owned);
         files.iter().chain([&JOURNAL]).try_for_each(|file| check_output(&path.join(file), inputs))?;
         fs::create_dir_all(&path)
             .map_err(|error| Error::usage(format!("cannot make the folder {}: {error}", path.display())))?;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod insight;
 mod market;
 mod shared;
 
@@ -9,14 +10,16 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use fastsweep_study::Method;
 
+pub use insight::{ExplainArgs, TraceArgs};
 pub use market::MarketArgs;
-pub use shared::{ClusterArgs, Common, Constants, FailFast, Outputs, Scoring, SeedArgs};
+pub use shared::{ClusterArgs, Common, Constants, EngineArgs, FailFast, Outputs, Scoring, SeedArgs};
 
 const EXAMPLES: &str = "\
 Examples:
   fastsweep grid.toml                              sweep a grid and rank it
   fastsweep run Strategy.sol                       the official score
   fastsweep pair New.sol Old.sol --seeds 0..1999   is New better, and by how much?
+  fastsweep rank old/ New.sol                      which of many files is best?
   fastsweep explain Strategy.sol                   why does it earn or lose?
   fastsweep init Strategy.sol                      write tune.toml
   fastsweep tune tune.toml --out tuned             search it
@@ -47,6 +50,9 @@ pub enum Command {
     /// Give A less B, seed by seed
     #[command(after_help = examples!("pair New.sol Old.sol", "pair Strategy.sol Strategy.sol --set DECAY=0.9e18"))]
     Pair(PairArgs),
+    /// Rank files on the same seeds, best first
+    #[command(after_help = examples!("rank old/ New.sol", "rank versions/ --race --seeds 2000..9999"))]
+    Rank(RankArgs),
     /// Give the official verdict on a file, with its size and gas headroom
     #[command(after_help = examples!("validate Strategy.sol"))]
     Validate(ValidateArgs),
@@ -68,6 +74,9 @@ pub enum Command {
     /// Show gas and code bytes by function and by line
     #[command(after_help = examples!("profile Strategy.sol", "profile Strategy.sol --seeds 0..99 --top 40"))]
     Profile(ProfileArgs),
+    /// Write a row for each call, with the market's truth beside it (by default, of seed 0)
+    #[command(after_help = examples!("trace Strategy.sol --seeds 2000..2059 --csv calls.csv", "trace Strategy.sol --seeds 7, --from-step 900 --to-step 950 --all-steps"))]
+    Trace(TraceArgs),
     /// Print a script that completes this command in a shell
     #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/fastsweep"))]
     Completions { shell: clap_complete::Shell },
@@ -130,22 +139,29 @@ pub struct ConfirmArgs {
 }
 
 #[derive(Args)]
-pub struct ExplainArgs {
-    /// `--set` changes this one
-    pub strategy: PathBuf,
-    /// The reference [default: the starter, a fixed 50 bps]
-    #[arg(long, value_name = "FILE")]
-    pub against: Option<PathBuf>,
-    /// The seed to show in full [default: the worst against the reference]
+pub struct RankArgs {
+    /// Strategy files, and folders to search for them
+    #[arg(required = true, value_name = "FILE_OR_FOLDER")]
+    pub paths: Vec<PathBuf>,
+    /// Drop clear losers early
+    #[arg(long)]
+    pub race: bool,
+    /// Rows of the ranking to print; the output folder has them all
     #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// Write a row for each call on that seed
-    #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
+    pub top: Option<usize>,
+    /// The folder for the journal and the results [default: fastsweep-out/rank-<hash of the inputs>]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub fail_fast: FailFast,
+    pub cluster: ClusterArgs,
     #[command(flatten)]
-    pub scoring: Scoring,
+    pub seeds: SeedArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub market: MarketArgs,
 }
 
 #[derive(Args)]

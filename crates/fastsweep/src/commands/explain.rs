@@ -1,10 +1,10 @@
 //! `explain`.
 
-use fastsweep_study::{Explanation, Folder, Result, Runner, Settings, json, starter};
+use fastsweep_study::{Columns, Explanation, Folder, Result, Runner, Settings, json, starter};
 
 use super::{load, short_name};
 use crate::args::ExplainArgs;
-use crate::export::{CsvFile, call_row, pair_row};
+use crate::export::{CsvFile, TraceRows, pair_row, pending_csv};
 use crate::output::{Files, Output};
 use crate::report::{self, explanation_facts, size_table};
 use crate::text::Page;
@@ -22,7 +22,9 @@ pub fn explain(args: &ExplainArgs) -> Result<Output> {
         return Err(fastsweep_study::Error::usage("`--trace` and `--csv` name the same file"));
     }
     let mut csv = CsvFile::create(scoring.outputs.csv.as_deref(), &inputs)?;
-    let mut trace = CsvFile::create(args.trace.as_deref(), &inputs)?;
+    let trace = args.trace.as_deref().map(|path| pending_csv(path, &inputs)).transpose()?;
+    let columns = Columns::new(runner.settings().engine);
+    let mut calls = TraceRows::header(&columns.list());
     let hash = runner.key(&["explain", source.text(), reference.text(), &seeds.key(), &format!("{:?}", args.seed)]);
     let folder = Folder::open(scoring.outputs.out.as_deref(), &short_name(&args.strategy), &hash, &FILES, &inputs)?;
 
@@ -32,13 +34,19 @@ pub fn explain(args: &ExplainArgs) -> Result<Output> {
         &seeds,
         args.seed,
         |[name, _], both| csv.put(|| pair_row(name, both, &market)),
-        |call| trace.put(|| call_row(call)),
+        |call| {
+            if trace.is_some() {
+                columns.write_call(call, &mut calls);
+            }
+            Ok(())
+        },
     )?;
     drop(runner);
+    trace.map(|file| file.finish_with(calls.as_bytes())).transpose()?;
     let saved = folder.write(FILES[0], report::explanation(&explanation))?;
     let files = Files {
         csv: csv.finish()?,
-        trace: trace.finish()?,
+        trace: args.trace.clone(),
         report: Some(saved.clone()),
         result: Some(folder.write(FILES[1], json(&explanation))?),
         ..Files::default()

@@ -5,8 +5,10 @@ mod explain;
 mod init;
 mod parity;
 mod profile;
+mod rank;
 mod score;
 mod sweep;
+mod trace;
 mod tune;
 mod validate;
 
@@ -25,6 +27,8 @@ pub fn execute(command: Command, connect: Option<Connect>) -> Result<Output> {
         Command::Sweep(args) => sweep::sweep(&args, connect),
         Command::Run(args) => score::run(&args, connect),
         Command::Pair(args) => score::pair(&args, connect),
+        Command::Rank(args) => rank::rank(&args, connect),
+        Command::Trace(args) => trace::trace(&args),
         Command::Validate(args) => validate::validate(&args),
         Command::Parity(args) => parity::parity(&args, connect),
         Command::Init(args) => init::init(&args),

@@ -16,7 +16,7 @@ use crate::output::{Files, Output};
 use crate::text::{Page, count, paired, tell, with_error};
 
 const BPS_PER_UNIT: f64 = 1e4;
-const MARKET_HEADING: &str = "market, where not official";
+const SEVERAL_MARKETS: &str = "each differs from the official market in the settings named";
 
 /// What `run` and `pair` have in common.
 struct Plan<'a> {
@@ -160,6 +160,7 @@ fn nearest_gas_limit<'a>(scores: impl Iterator<Item = &'a Score>) -> &'a Score {
 
 fn describe_scores(page: &mut Page, scores: &[Score]) {
     page.verification("Checked", &nearest_gas_limit(scores.iter()).verification);
+    page.field("Markets", SEVERAL_MARKETS);
     page.platform(scores[0].reproduces_golden_seed);
     let rows = scores.iter().map(|score| {
         vec![
@@ -171,11 +172,7 @@ fn describe_scores(page: &mut Page, scores: &[Score]) {
         ]
     });
     page.line("");
-    page.table(
-        [MARKET_HEADING, "mean edge", "retail", "arbitrage", "failed calls"].map(String::from).into(),
-        rows,
-        &[0],
-    );
+    page.table(["market", "mean edge", "retail", "arbitrage", "failed calls"].map(String::from).into(), rows, &[0]);
 }
 
 pub fn pair(args: &PairArgs, connect: Option<Connect>) -> Result<Output> {
@@ -223,6 +220,7 @@ fn describe_comparisons(page: &mut Page, comparisons: &[Comparison], paths: &[Pa
         page.verification("  checked", &score.verification);
     }
     page.field("Seeds", format!("{} ({})", a.seeds, count(a.n, "pair")));
+    page.field("Markets", SEVERAL_MARKETS);
     page.platform(a.reproduces_golden_seed);
     let rows = comparisons.iter().map(|comparison| {
         vec![
@@ -234,7 +232,7 @@ fn describe_comparisons(page: &mut Page, comparisons: &[Comparison], paths: &[Pa
         ]
     });
     page.line("");
-    page.table([MARKET_HEADING, "A", "B", "failed calls", "A - B"].map(String::from).into(), rows, &[0, 4]);
+    page.table(["market", "A", "B", "failed calls", "A - B"].map(String::from).into(), rows, &[0, 4]);
 }
 
 fn gas_table(page: &mut Page, arms: &[(&str, &Score)]) {

@@ -14,7 +14,7 @@ use crate::{Connect, search};
 
 /// Disqualified candidates whose causes are printed.
 const MOST_CAUSES: usize = 5;
-pub const DEFAULT_TOP: usize = 20;
+const DEFAULT_TOP: usize = 20;
 
 /// A sweep whose `candidates` may be only the best.
 #[derive(Serialize)]

@@ -5,6 +5,7 @@
 
 mod explain;
 mod landscape;
+mod leaderboard;
 mod ranking;
 mod search;
 
@@ -12,6 +13,7 @@ use askama::Template;
 use fastsweep_study::Market;
 
 pub use explain::{explanation, explanation_facts, size_table};
+pub use leaderboard::{leaderboard, leaderboard_facts, leaderboard_table};
 pub use search::{before_and_after, sweep, tuning, tuning_facts};
 
 /// Labelled lines, which the terminal shows too.

@@ -1,14 +1,18 @@
 //! The command, as users run it.
 
 mod confirm;
+mod documents;
 mod explain;
 mod gas;
 mod profile;
+mod rank;
 mod resume;
 mod score;
 mod setup;
 mod solc;
 mod support;
 mod sweep;
+mod trace;
 mod tune;
 mod validate;
+mod verdict;

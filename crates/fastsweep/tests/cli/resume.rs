@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use rand::{Rng, SeedableRng};
 
-use crate::support::{Desk, Output, golden, untimed};
+use crate::support::{Desk, Output, golden, repository, untimed};
 
 const SWEEP: &str = "sweep grid.toml --steps 200 --no-parity --race";
 const TUNE: &str = "tune tune.toml --steps 200 --no-parity --budget 6000";
@@ -76,4 +76,50 @@ fn two_processes_cannot_write_one_folder() {
     desk.write("out/journal", "");
     let _held = fastsweep_study::Journal::open(&desk.path("out/journal")).unwrap();
     desk.run(&format!("{SWEEP} --out out")).expect(1, &["another fastsweep"]);
+}
+
+/// A folder with what the first release wrote, all but its report.
+fn stored_by_version_1() -> Desk {
+    let desk = Desk::with(&["fixed_30"]);
+    let inputs = ["grid.toml", "one_fee.sol"];
+    let sweep = ["out/journal", "out/ranking.csv", "out/Strategy.sol", "out/sweep.json"];
+    let best = ["best/Strategy.sol", "best/ledger.jsonl", "best/result.json", "best/SCOREBOARD.md"];
+    for file in inputs.into_iter().chain(sweep).chain(best) {
+        desk.write(file, repository(&format!("crates/fastsweep/tests/stored/version-1/{file}")));
+    }
+    desk
+}
+
+#[test]
+fn a_folder_of_the_first_release_opens_and_loses_nothing() {
+    let desk = stored_by_version_1();
+    let [journal, ranking, sweep] =
+        ["journal", "ranking.csv", "sweep.json"].map(|file| desk.read(&format!("out/{file}")));
+    desk.run("grid.toml --no-parity --out out").expect(0, &[]);
+    assert_eq!(desk.read("out/ranking.csv"), ranking);
+    let shelf = desk.path("out/earlier").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert_eq!(std::fs::read_to_string(shelf.join("sweep.json")).unwrap(), sweep);
+
+    // The old simulations are kept, but are another engine's, so each candidate was simulated anew.
+    let added = desk.read("out/journal").strip_prefix(&journal).unwrap().to_owned();
+    assert!(added.matches("\"edges\"").count() >= 3);
+}
+
+#[test]
+fn a_ledger_of_the_first_release_goes_on() {
+    let desk = stored_by_version_1();
+    desk.run("confirm one_fee.sol --against best/Strategy.sol --promote").expect(0, &["Already promoted", "block 1"]);
+    desk.run("confirm fixed_30.sol --against best/Strategy.sol").expect(1, &["Block         2"]);
+}
+
+#[test]
+fn a_run_resumes_from_any_part_of_its_journal() {
+    let desk = Desk::with(&["revert_rolls_back"]);
+    let command = "pair revert_rolls_back.sol revert_rolls_back.sol --seeds 2100 --steps 30 --no-parity --csv rows.csv";
+    let pair = |out: &str| (untimed(desk.json(&format!("{command} --out {out}"))), desk.read("rows.csv"));
+    let whole = pair("whole");
+    assert!(pair("whole") == whole);
+    let journal = desk.read("whole/journal");
+    desk.write("half/journal", journal.split_inclusive('\n').step_by(2).collect::<String>());
+    assert!(pair("half") == whole);
 }

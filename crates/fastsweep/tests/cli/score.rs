@@ -43,9 +43,12 @@ fn the_csv_has_the_golden_columns() {
         .find(|row| row["strategy"] == "over_cap_commits")
         .unwrap();
     let own = rows(&desk.read("rows.csv")).remove(0);
-    official
-        .iter()
-        .for_each(|(column, value)| assert_eq!(own[column].parse::<f64>().ok(), value.parse().ok(), "{column}"));
+    official.iter().for_each(|(column, value)| {
+        assert!(
+            own[column] == *value || own[column].parse::<f64>().unwrap() == value.parse::<f64>().unwrap(),
+            "{column}"
+        )
+    });
 }
 
 #[test]

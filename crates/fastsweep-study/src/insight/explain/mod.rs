@@ -9,6 +9,7 @@ use fastsweep_market::Draws;
 use fastsweep_sol::Source;
 use serde::Serialize;
 
+use super::calls::TracedCall;
 use crate::check::verdict::{Submission, clear_submissions};
 use crate::engine::coverage::Coverage;
 use crate::engine::habits::{Habits, SizeBin};
@@ -19,8 +20,8 @@ use crate::score::run::score_submissions;
 use crate::stats::Summary;
 use crate::{Error, Market, Paired, Result, Score, Seeds, Simulation, grouped};
 pub use gap::{Gap, Stretch};
+pub use timeline::Timeline;
 use timeline::timeline;
-pub use timeline::{Timeline, TracedCall};
 
 /// A report holds a number for each seed, and several for each step and each trade of one seed.
 const MOST_SEEDS: usize = 1_000_000;
