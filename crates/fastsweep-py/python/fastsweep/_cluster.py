@@ -71,7 +71,7 @@ class Cluster:
         """Gives the jobs to the usable workers, unless one of those that have them is still there."""
         workers = self._usable_workers(batch.proof)
         if not workers and not self._is_waiting:
-            warnings.warn(f"waiting for a worker to join {self._client.scheduler.address}", stacklevel=1)
+            warnings.warn("waiting for a worker to join the cluster", stacklevel=1)
         self._is_waiting = not workers
         if not workers or workers & batch.workers:
             return
