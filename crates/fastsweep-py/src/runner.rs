@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use fastsweep::Files;
 use fastsweep_study::{
-    Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Source, TraceOptions, TuneOptions, json,
+    Edges, Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Source, TraceOptions, TuneOptions,
+    json,
 };
 use pyo3::prelude::*;
 
@@ -21,9 +22,8 @@ const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 
 /// The JSON of a search, and the winner.
 type Searched = (String, Option<File>);
-/// A candidate's edges as the bytes of doubles, why it has none, how many of its calls failed, and whether its gas
-/// is left unchecked.
-type Evaluated = (Vec<u8>, Option<String>, u64, bool);
+/// A candidate's edges as the bytes of doubles, why it has none, how many of its calls failed, and what is left unchecked.
+type Evaluated = (Vec<u8>, Option<String>, u64, Option<String>);
 
 fn file(source: &Source) -> File {
     (source.path().to_owned(), source.text().to_owned())
@@ -31,6 +31,15 @@ fn file(source: &Source) -> File {
 
 fn bytes(edges: &[f64]) -> Vec<u8> {
     edges.iter().flat_map(|edge| edge.to_ne_bytes()).collect()
+}
+
+fn evaluated(result: Edges, seeds: usize) -> Evaluated {
+    let doubt = result.near_gas_limit.then(|| "may run out of gas, which `parity=False` leaves unchecked".to_owned());
+    let caution = doubt.or(result.unverified.map(|reason| format!("are unverified: {reason}")));
+    match result.edges {
+        Ok(edges) => (bytes(&edges), None, result.failures.total(), caution),
+        Err(cause) => (bytes(&vec![f64::NAN; seeds]), Some(cause.to_string()), result.failures.total(), caution),
+    }
 }
 
 fn parity_options(text: &str) -> Result<ParityOptions> {
@@ -110,17 +119,8 @@ impl Runner {
     ) -> PyResult<(usize, Vec<Evaluated>)> {
         self.work(py, |runner| {
             let seeds = seeds.read()?;
-            let results =
-                runner.edges(&source(&strategy), &candidates, &seeds)?.into_iter().map(|result| match result.edges {
-                    Ok(edges) => (bytes(&edges), None, result.failures.total(), result.near_gas_limit),
-                    Err(cause) => (
-                        bytes(&vec![f64::NAN; seeds.count()]),
-                        Some(cause.to_string()),
-                        result.failures.total(),
-                        result.near_gas_limit,
-                    ),
-                });
-            Ok((seeds.count(), results.collect()))
+            let results = runner.edges(&source(&strategy), &candidates, &seeds)?;
+            Ok((seeds.count(), results.into_iter().map(|result| evaluated(result, seeds.count())).collect()))
         })
     }
 

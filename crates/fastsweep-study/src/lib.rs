@@ -23,7 +23,8 @@
 //!
 //! let runner = Runner::new(Settings { toolchain: None, ..Settings::default() })?;
 //! let text = "seeds = '0..99'\n[params]\nFEE_BPS = { from = 20, to = 120, step = 20 }";
-//! let (study, journal) = (Study::for_strategy(&starter(), None, text)?, Journal::temporary()?);
+//! let study = Study::for_strategy(&starter(), None, text)?;
+//! let journal = Journal::temporary()?;
 //!
 //! let sweep = runner.sweep(study.grid()?, &journal)?;
 //! assert_eq!(sweep.candidates[0].params.to_string(), "FEE_BPS = 80");

@@ -20,7 +20,8 @@ impl Summary {
         let before = value - if self.count == 0 { value } else { self.mean() };
         let sum = self.sum + value;
         self.lost += if self.sum.abs() >= value.abs() { (self.sum - sum) + value } else { (value - sum) + self.sum };
-        (self.sum, self.count) = (sum, self.count + 1);
+        self.sum = sum;
+        self.count += 1;
         self.squares += before * (value - self.mean());
     }
 

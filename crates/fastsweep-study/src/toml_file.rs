@@ -26,7 +26,8 @@ pub(crate) struct TomlFile {
 /// What people usually have typed or pasted, where TOML has a syntax error at this byte.
 fn advice(text: &str, at: usize) -> Option<String> {
     let (before, after) = text.split_at_checked(at)?;
-    let (start, rest) = (before.rsplit('\n').next()?, after.lines().next().unwrap_or_default());
+    let start = before.rsplit('\n').next()?;
+    let rest = after.lines().next().unwrap_or_default();
     let is_lookalike = |c: &char| !c.is_ascii() && !c.is_alphanumeric();
     if let Some(lookalike) = start.chars().chain(rest.chars().take_while(|&c| c != '#')).find(is_lookalike) {
         return Some(format!(

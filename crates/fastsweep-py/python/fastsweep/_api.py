@@ -85,8 +85,8 @@ def evaluate(
     """Simulates each candidate, a choice of constants, on the same seeds."""
     count, rows = runner(options).evaluate(as_file(strategy), list(map(spell_all, candidates)), spell_seeds(seeds))
     edges = doubles(b"".join(row[0] for row in rows)).reshape(len(rows), count)
-    if doubtful := [index for index, row in enumerate(rows) if row[3]]:
-        warnings.warn(f"candidates {doubtful} may run out of gas, which `parity=False` leaves unchecked", stacklevel=2)
+    for caution in sorted({row[3] for row in rows if row[3]}):
+        warnings.warn(f"{sum(row[3] == caution for row in rows)} of the candidates {caution}", stacklevel=2)
     return Batch(edges, [row[1] for row in rows], [row[2] for row in rows])
 
 

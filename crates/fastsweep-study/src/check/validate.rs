@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::gas::survey;
 use crate::engine::prepare::{bytecode, check_text, deploy};
 use crate::engine::simulator::Simulator;
-use crate::{Error, Failures, Result, SAFE_GAS, Seeds, digest};
+use crate::{Error, Failures, Market, Result, SAFE_GAS, Seeds, digest};
 
 /// Gas is measured on the official seeds.
 const SEEDS: u64 = 1_000;
@@ -19,6 +19,7 @@ const SEEDS: u64 = 1_000;
 pub struct Validation {
     pub name: String,
     pub sha256: String,
+    pub market: Market,
     pub code_bytes: usize,
     /// Like the next two, before refunds.
     pub get_name_gas: u64,
@@ -50,6 +51,7 @@ pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validat
     Ok(Validation {
         name: deployed.name,
         sha256: digest(source.text()),
+        market: simulator.market.into(),
         code_bytes: artifact.runtime.len(),
         get_name_gas: deployed.code.name_gas,
         after_initialize_gas: deployed.code.init_gas.max_needed_gas,

@@ -107,11 +107,16 @@ impl Observer for HabitsObserver {
         }
         // Whether a lane has an order or a trade is a coin toss, so these are counted by multiplying, not by branching.
         for (lane, own) in self.0.iter_mut().enumerate() {
-            let (step, order, price) = (board.step[lane], board.order[lane], board.price[lane]);
+            let step = board.step[lane];
+            let order = board.order[lane];
+            let price = board.price[lane];
             own.count_fees(u64::from(step != own.step));
-            (own.step, own.fees) = (step, [board.bid_fee[lane], board.ask_fee[lane]]);
+            own.step = step;
+            own.fees = [board.bid_fee[lane], board.ask_fee[lane]];
 
-            let (size, has_order, traded) = (order.max(-order * price), order != 0.0, pools >> lane & 1 == 1);
+            let size = order.max(-order * price);
+            let has_order = order != 0.0;
+            let traded = pools >> lane & 1 == 1;
             let index = ((size as u32 | 1).ilog2() as usize).min(SIZE_BINS - 1);
             let largest = (step, if step == own.largest.0 { index.max(own.largest.1) } else { index });
             own.largest = std::hint::select_unpredictable(has_order, largest, own.largest);
@@ -119,8 +124,9 @@ impl Observer for HabitsObserver {
             let [taken, edge] = std::hint::select_unpredictable(traded, [paid, edge_of_trade(board, lane)], [0.0; 2]);
             let bin = &mut own.habits.by_size[index];
             bin.orders += f64::from(has_order);
-            (bin.offered_y, bin.taken_y, bin.retail_edge) =
-                (bin.offered_y + size, bin.taken_y + taken, bin.retail_edge + edge);
+            bin.offered_y += size;
+            bin.taken_y += taken;
+            bin.retail_edge += edge;
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::engine::simulator::Simulator;
 use crate::store::journal::{Journal, store_of};
 use crate::store::ledger::{Claim, Ledger, Purpose};
 use crate::store::promote::{Promotion, latest_result, promote};
-use crate::{Error, Result, Seeds, digest, grouped, load_strategy, starter};
+use crate::{Error, Market, Result, Seeds, digest, grouped, load_strategy, starter};
 
 const BLOCK_SEEDS: u64 = 2_000;
 /// A gain must be this many standard errors.
@@ -40,6 +40,7 @@ pub struct Verdict {
     pub strategy: String,
     pub name: String,
     pub code_sha256: String,
+    pub market: Market,
     pub confirmed: bool,
     pub verdict: String,
     pub block: u64,
@@ -193,6 +194,7 @@ impl Trial<'_> {
             strategy: candidate.path().to_owned(),
             name: score.name.clone(),
             code_sha256: digest(candidate.text()),
+            market: score.market,
             confirmed: objection.is_none(),
             verdict: objection.map_or("confirmed".to_owned(), |objection| format!("not confirmed: {objection}")),
             block: self.block(),

@@ -1,14 +1,16 @@
 //! The evaluation pipeline: clusters and interruptions change no result.
 
+use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use fastsweep_study::{
-    Cluster, Journal, MarketConfig, Progress, Result, Seeds, Settings, Source, Study, do_job, json, with_constants,
+    Cluster, Journal, MarketConfig, Preview, Progress, Result, Seeds, Settings, Source, Study, ToolchainOptions,
+    do_job, json, with_constants,
 };
 use serde::Serialize;
 
-use crate::support::{checked, golden_strategy, runner, unchecked};
+use crate::support::{checked, golden_strategy, runner, toolchain_options, unchecked};
 
 const SHORT: u32 = 200;
 
@@ -116,4 +118,37 @@ fn a_candidate_s_verdict_does_not_depend_on_those_before_it() {
         |_, _| Ok(()),
     );
     assert_eq!(forwards[1], Err(alone.unwrap_err().cause()));
+}
+
+#[derive(Clone, Default)]
+struct Terminal(Arc<Mutex<Option<Preview>>>);
+
+impl Progress for Terminal {
+    fn wants_preview(&self) -> bool {
+        true
+    }
+
+    fn preview(&self, preview: &Preview) {
+        *self.0.lock().unwrap() = Some(preview.clone());
+    }
+}
+
+#[test]
+fn a_preview_comes_while_solc_works_and_is_no_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let solc = folder.path().join("solc");
+    std::fs::write(
+        &solc,
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo 'Version: 0.8.24+commit' && exit\nsleep 1\nexit 1",
+    )
+    .unwrap();
+    std::fs::set_permissions(&solc, PermissionsExt::from_mode(0o755)).unwrap();
+    let toolchain = Some(ToolchainOptions { solc: Some(solc), cache: folder.path().into(), ..toolchain_options() });
+
+    let terminal = Terminal::default();
+    let run =
+        |settings| runner(short(settings)).run(&golden_strategy("widen_decay"), &Seeds::first(8)?, None, |_, _| Ok(()));
+    assert!(run(Settings { toolchain, progress: Box::new(terminal.clone()), ..unchecked() }).is_err());
+    let score = run(unchecked()).unwrap();
+    assert_eq!(*terminal.0.lock().unwrap(), Some(Preview { n: 8, mean_edges: vec![score.mean_edge], se: score.se }));
 }

@@ -79,7 +79,8 @@ fn describe(page: &mut Page, confirmation: &Confirmation) {
     page.field("Block", format!("{} (seeds {})", confirmation.block, confirmation.seeds));
     page.field("Against", &confirmation.candidates[0].paired.reference);
     for verdict in &confirmation.candidates {
-        let (over_best, over_starter) = (&verdict.paired.paired, &verdict.over_starter.paired);
+        let over_best = &verdict.paired.paired;
+        let over_starter = &verdict.over_starter.paired;
         page.line("");
         page.field("Candidate", format!("{} ({})", verdict.name, verdict.strategy));
         page.field("Gain", signed_with_error(over_best.mean_diff, over_best.se));

@@ -77,7 +77,8 @@ impl Spread {
             let count_where = |wanted: fn(&i64) -> bool| {
                 bucket.histogram.iter().filter(|(key, _)| wanted(key)).map(|(_, count)| count).sum::<u64>()
             };
-            let (count, mut seen) = (count_where(|_| true), 0);
+            let count = count_where(|_| true);
+            let mut seen = 0;
             let (&median, _) = bucket.histogram.iter().find(|&(_, here)| {
                 seen += here;
                 2 * seen >= count

@@ -73,7 +73,8 @@ impl Subject for NativeSubject<'_> {
 
     fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)> {
         // The general tier runs beside the lane, for the branches taken and both bounds on gas.
-        let (inputs, mut slots) = (board.trade(0).words().map(Word::from), *self.lane.slots());
+        let inputs = board.trade(0).words().map(Word::from);
+        let mut slots = *self.lane.slots();
         let general = self.strategy.interpret(&inputs, &mut slots, Some(&mut self.profile));
         Ok((self.lane.call(board, 0).0, general.least_gas..=general.usage.static_bound()))
     }

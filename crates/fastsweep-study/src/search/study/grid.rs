@@ -38,7 +38,8 @@ impl Study {
         let mut total = BigInt::ZERO;
         let mut shapes = Vec::new();
         for grid in &self.grids {
-            let (mut size, mut shape) = (BigInt::from(1), Vec::new());
+            let mut size = BigInt::from(1);
+            let mut shape = Vec::new();
             for param in grid {
                 let refuse = |message: String, help: &str| {
                     self.file.error(param.at.clone(), Diagnostic::of_file(message).help(help))

@@ -41,7 +41,8 @@ impl Path {
 
     /// Takes a step of unit variance, or none.
     fn extend(&mut self, step: Option<&DVector<f64>>) {
-        let (keeps, gains) = (1.0 - self.rate, self.rate * (2.0 - self.rate));
+        let keeps = 1.0 - self.rate;
+        let gains = self.rate * (2.0 - self.rate);
         self.steps *= keeps;
         self.maturity *= keeps * keeps;
         if let Some(step) = step {
@@ -91,7 +92,9 @@ fn times(matrix: Option<&DMatrix<f64>>, vector: &DVector<f64>) -> DVector<f64> {
 impl Cma {
     /// The population is even.
     pub fn new(mean: Vec<f64>, spread: Vec<f64>, population: usize, is_diagonal: bool) -> Self {
-        let (dimensions, n, size) = (mean.len(), mean.len() as f64, population as f64);
+        let dimensions = mean.len();
+        let n = mean.len() as f64;
+        let size = population as f64;
         let mut weights: Vec<_> = (1..=population).map(|rank| libm::log((size + 1.0) / 2.0 / rank as f64)).collect();
         let mut effective = weights.chunks_mut(population / 2).map(|half| {
             let sum: f64 = half.iter().sum::<f64>().abs();
@@ -181,7 +184,8 @@ impl Correlations {
     /// Returns a change of scale along each axis, if it has taken the root again.
     fn learn(&mut self, step: Option<&DVector<f64>>, lessons: &[(DVector<f64>, f64)]) -> Option<DVector<f64>> {
         self.learner.path.extend(step);
-        let (learner, path) = (&self.learner, times(Some(&self.inverse_root), &self.learner.path.steps));
+        let learner = &self.learner;
+        let path = times(Some(&self.inverse_root), &self.learner.path.steps);
         self.pending.ger(learner.rank_one, &path, &path, 1.0);
         let mut expected = learner.rank_one * learner.path.maturity;
         for (normal, weight) in lessons {
@@ -226,7 +230,8 @@ mod tests {
         let mut cma = Cma::new(vec![1.0; 10], vec![0.5; 10], 12, is_diagonal);
         let mut rng = rand_pcg::Pcg64::seed_from_u64(0);
         for _ in 0..generations {
-            let (points, mut ranking) = (cma.ask(&mut rng), Vec::from_iter(0..12));
+            let points = cma.ask(&mut rng);
+            let mut ranking = Vec::from_iter(0..12);
             ranking.sort_by(|&a, &b| cost(&points[a]).total_cmp(&cost(&points[b])));
             cma.tell(&ranking);
         }
