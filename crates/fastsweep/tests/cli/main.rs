@@ -14,5 +14,6 @@ mod support;
 mod sweep;
 mod trace;
 mod tune;
+mod tutorial;
 mod validate;
 mod verdict;
