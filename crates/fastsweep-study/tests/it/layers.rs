@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 
 use crate::support::repository;
 
-const SHARED: [&str; 7] = ["document", "error", "market", "seeds", "stats", "strategy", "toml_file"];
+/// These use every layer. Any other file at the top is for all layers to use, and uses none of them.
+const ENTRY_POINTS: [&str; 3] = ["lib", "runner", "worker"];
 const MAY_USE: [(&str, &[&str]); 6] = [
     ("engine", &[]),
     ("store", &["engine"]),
@@ -36,8 +37,14 @@ fn each_layer_uses_only_those_below_it() {
     }
     assert_eq!(home_of["Journal"], "store");
 
-    for (layer, below) in MAY_USE.into_iter().chain(SHARED.map(|file| (file, &[][..]))) {
-        let path = if SHARED.contains(&layer) { sources.join(format!("{layer}.rs")) } else { sources.join(layer) };
+    let top_files = sources.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let top_files: Vec<_> = top_files.collect();
+    let shared =
+        top_files.iter().filter_map(|name| name.strip_suffix(".rs")).filter(|name| !ENTRY_POINTS.contains(name));
+    let shared: Vec<_> = shared.collect();
+
+    for (layer, below) in MAY_USE.into_iter().chain(shared.iter().map(|&file| (file, &[][..]))) {
+        let path = if shared.contains(&layer) { sources.join(format!("{layer}.rs")) } else { sources.join(layer) };
         for file in WalkDir::new(path).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
             let code = fs::read_to_string(file.path()).unwrap();
             for import in statements(&code, "use crate::") {
@@ -45,7 +52,7 @@ fn each_layer_uses_only_those_below_it() {
                     Some((module, _)) => vec![module],
                     None => words(import).filter_map(|name| home_of.get(name).copied()).collect(),
                 };
-                let is_allowed = |used: &&str| *used == layer || below.contains(used) || SHARED.contains(used);
+                let is_allowed = |used: &&str| *used == layer || below.contains(used) || shared.contains(used);
                 assert!(used.iter().all(is_allowed), "{} uses {import}", file.path().display());
 
                 let runs_simulations = words(import).skip(2).any(|name| ["evaluate", "simulate"].contains(&name));
