@@ -61,6 +61,7 @@ def reports(tmp_path_factory):
     brief = ["--steps", "300", "--retail-rate", "2", "--trace", folder / "trace.csv"]
     commands = {
         "failing": ["explain", folder / "two.sol", "--seeds", "1", *brief],
+        "rank": ["rank", golden / "fixed_30.sol", golden / "fixed_50.sol", "--seeds", "4", "--steps", "300"],
         "uneven": ["sweep", folder / "uneven.toml", "--seeds", "8", "--steps", "300"],
         "race": ["sweep", folder / "long.toml", "--seeds", "64", "--steps", "1000", "--race"],
         "explain": ["explain", golden / "ewma_filter.sol", "--seeds", "30"],
@@ -122,7 +123,9 @@ def drag_across(page, chart):
     page.mouse.up()
 
 
-@pytest.mark.parametrize("name, charts", [("explain", 7), ("fixed", 6), ("sweep", 10), ("union", 7), ("tune", 22)])
+@pytest.mark.parametrize(
+    "name, charts", [("explain", 7), ("fixed", 6), ("sweep", 10), ("union", 7), ("tune", 22), ("rank", 1)]
+)
 def test_every_chart_is_drawn(open_report, name, charts):
     page = open_report(name)
     assert len([drawn(chart) for chart in page.locator(".chart").all()]) == charts
