@@ -1,23 +1,47 @@
 //! IR in, native code out.
 //!
-//! A [`Strategy`] runs on two tiers. The *general* tier interprets the IR on full 256-bit words and records a
-//! [`Profile`]. From that the *narrow* tier is compiled with Cranelift: it gives each value only the limbs that it
-//! was seen to need, and abandons the call if any guess fails. The general tier then runs that call from the start.
-//! A profile can therefore make a strategy slow, but never wrong.
+//! ```text
+//! IR ──► interpreter ──► profile
+//!  │                        │
+//!  └────────► specialise ◄──┘ ──► SSA form ──► passes ──┬──► scalar: one call at a time
+//!                                                       └──► columns: up to 128 calls at once
+//! ```
 //!
-//! Both tiers keep the same bound on each call's gas: a generous one, or with [`Strategy::priced_by`] a tight one.
+//! The interpreter runs the IR on full 256-bit words and records a [`Profile`]. Compiled code gives each value only the
+//! room that it was seen to need, and abandons a call if any guess fails. The interpreter then runs that call from the
+//! start. A profile can therefore make a strategy slow, but never wrong.
+//!
+//! All three keep the same bound on each call's gas: a generous one, or with [`Strategy::priced_by`] a tight one.
 
+mod answer;
+mod choice;
+mod code;
+mod columns;
+mod dump;
+mod family;
 mod gas;
-mod general;
+mod group;
+mod instance;
+mod interpreter;
 mod lane;
+mod listing;
+mod machine_code;
 mod memory;
-mod narrow;
 mod profile;
+mod scalar;
+mod specialise;
+mod ssa;
 mod strategy;
 
+pub use answer::Answer;
+pub use code::BackEnd;
+pub use dump::Bottleneck;
+pub use family::CompileReport;
 pub use fastsweep_sol::ir::Slots;
 pub use gas::{GAS_LIMIT, GasUse, Prices, Replay, Replayed, SAFE_GAS, Usage};
-pub use general::{Call, Stop, StopKind};
-pub use lane::{Answer, Group, Incident, Lane, Tally};
+pub use group::{Group, Venue};
+pub use instance::{Incident, Tally};
+pub use interpreter::{Call, Stop, StopKind};
+pub use lane::Lane;
 pub use profile::{Profile, Profiles};
-pub use strategy::{Opening, Options, Strategy, TierReport};
+pub use strategy::{Opening, Options, Strategy};

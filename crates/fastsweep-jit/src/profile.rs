@@ -1,13 +1,15 @@
-//! What the general tier has seen: how wide each value was, and which way each branch went.
+//! What the interpreter has seen: how wide each value was, and which way each branch went.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Slots, Stmt, Word};
+use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Slots, Stmt, Var, Word};
 use fastsweep_sol::{FileId, Span};
 use rustc_hash::FxHashMap;
 
-/// A bound on the variables of all calling contexts together, and so on what the narrow tier inlines.
+use crate::family::Shape;
+
+/// A bound on the variables of all calling contexts together, and so on what is inlined.
 const MAX_PROFILED_VARS: usize = 400_000;
 
 /// The widest of some words, read as signed so that a small negative number in a `uint256` counts as small.
@@ -48,8 +50,6 @@ pub(crate) struct Counts {
     pub most_rounds: u32,
     /// For a slot access, a bit for each slot that it reached.
     pub slots: u32,
-    /// For a store, whether it met an empty slot after the first steps.
-    pub met_empty: bool,
     /// For a call, the context of the callee.
     pub callee: Option<u32>,
 }
@@ -64,8 +64,10 @@ pub(crate) struct Context {
     pub probes: Vec<Counts>,
     /// Each probe has an edge, numbered from this one on. Edge 0 is taken once in each call.
     pub first_edge: u32,
-    /// The most calls that were in this context at once. Above one, the function is recursive.
-    pub most_depth: u32,
+    /// The variables whose computing was seen to revert.
+    pub reverting: Vec<Var>,
+    /// For each loop by its probe, its carried variables at the start of a round. They are often narrower there.
+    pub carried: Vec<Vec<Seen>>,
     caller: Option<u32>,
 }
 
@@ -93,6 +95,9 @@ pub struct Profile {
     /// The most empty slots that one call filled after the first steps.
     pub(crate) most_fills: u64,
     pub(crate) calls: u64,
+    /// Whether some call has reverted, and whether one has returned a fee above the cap.
+    pub(crate) reverts: bool,
+    pub(crate) exceeds_cap: bool,
     /// Grows whenever something is seen that compiled code may not allow for.
     pub(crate) news: u64,
     /// How many edges the contexts have. A new context adds its own at the end.
@@ -111,6 +116,8 @@ impl Profile {
             inputs: Default::default(),
             most_fills: 0,
             calls: 0,
+            reverts: false,
+            exceeds_cap: false,
             news: 0,
             edges: 1,
             profiled_vars: 0,
@@ -127,7 +134,8 @@ impl Profile {
             vars: vec![Seen::default(); function.vars as usize],
             probes: vec![Counts::default(); function.probes as usize],
             first_edge: self.edges,
-            most_depth: 1,
+            reverting: Vec::new(),
+            carried: vec![Vec::new(); function.probes as usize],
             caller,
         });
         self.edges += function.probes;
@@ -153,10 +161,26 @@ impl Profile {
         Some(context)
     }
 
-    pub(crate) fn note_depth(&mut self, context: u32, depth: u32) {
-        let most = &mut self.contexts[context as usize].most_depth;
-        self.news += u64::from(depth > *most);
-        *most = depth.max(*most);
+    pub(crate) fn note_round(&mut self, context: u32, probe: Probe, words: impl ExactSizeIterator<Item = Word>) {
+        let carried = &mut self.contexts[context as usize].carried[probe.0 as usize];
+        carried.resize(words.len(), Seen::default());
+        for (seen, word) in carried.iter_mut().zip(words) {
+            self.news += u64::from(seen.note(word));
+        }
+    }
+
+    pub(crate) fn note_fault(&mut self, context: u32, var: Var) {
+        let reverting = &mut self.contexts[context as usize].reverting;
+        if !reverting.contains(&var) {
+            reverting.push(var);
+            self.news += 1;
+        }
+    }
+
+    pub(crate) fn note_ending(&mut self, reverts: bool, exceeds_cap: bool) {
+        self.news += u64::from((reverts && !self.reverts) || (exceeds_cap && !self.exceeds_cap));
+        self.reverts |= reverts;
+        self.exceeds_cap |= exceeds_cap;
     }
 
     pub(crate) fn note_call(&mut self, inputs: &[Word], slots: &Slots) {
@@ -201,13 +225,13 @@ impl Profile {
 
 /// Profiles by the shape of their programs, so that a study's candidates learn from one another.
 #[derive(Default)]
-pub struct Profiles(Mutex<FxHashMap<Vec<u32>, Arc<Mutex<Profile>>>>);
+pub struct Profiles(Mutex<FxHashMap<Vec<u32>, Arc<Shape>>>);
 
 impl Profiles {
-    pub(crate) fn for_program(&self, program: &Program) -> Arc<Mutex<Profile>> {
+    pub(crate) fn shape_of(&self, program: &Program) -> Arc<Shape> {
         let mut shape = vec![program.classes];
         for function in &program.functions {
-            shape.extend([u32::MAX, function.vars, function.probes]);
+            shape.extend([u32::MAX, function.vars, function.probes, function.stack_words]);
             Stmt::walk(&function.body, &mut |stmt| {
                 if let Stmt::Call { function, probe, .. } = stmt {
                     shape.extend([function.0, probe.0]);
@@ -215,6 +239,6 @@ impl Profiles {
             });
         }
         let mut profiles = self.0.lock().expect("no thread panics with the profiles");
-        profiles.entry(shape).or_insert_with(|| Arc::new(Mutex::new(Profile::new(program)))).clone()
+        profiles.entry(shape).or_insert_with(|| Arc::new(Shape::new(program))).clone()
     }
 }

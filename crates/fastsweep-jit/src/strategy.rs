@@ -1,53 +1,55 @@
-//! A deployed strategy, and the choice of when to compile its narrow tier.
+//! A deployed strategy.
 
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
+use fastsweep_market::{Board, SimdLevel};
 use fastsweep_sol::ir::{ARGUMENTS, Entry, Program, Word};
 
+use crate::code::Code;
+use crate::family::{Family, Miss, Shape, lock};
 use crate::gas::{Path, Pricer};
-use crate::general::Machine;
+use crate::interpreter::Machine;
 use crate::memory::with_memory;
-use crate::narrow::{self, Code};
-use crate::{Answer, Call, GasUse, Profile, Profiles, Replay, SAFE_GAS, Slots};
+use crate::{Answer, BackEnd, Call, CompileReport, GasUse, Profile, Profiles, Replay, SAFE_GAS, Slots};
 
 /// How a strategy is compiled. None of this changes a result.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// Calls to profile before compiling. As many misses later make it worth compiling again.
+    /// Calls to profile before compiling. Each later compile waits for twice as many interpreted calls as the last.
     pub warm_up: u64,
+    /// Whether to compile again when the profile has news.
+    pub recompiles: bool,
     /// Unpriced code skips the gas estimate if it can prove that no call's exceeds this.
     pub estimate_above: u64,
-    /// Keeps Cranelift's IR and assembly for the [`TierReport`].
-    pub keep_listing: bool,
-    /// Sends each call that takes a branch for the first time to the general tier, for [`Strategy::profile`].
+    /// Sends each call that takes a branch for the first time to the interpreter, for [`Strategy::profile`].
     pub finds_branches: bool,
+    /// Overrules the choice by measured cost, for tests and benchmarks.
+    pub back_end: Option<BackEnd>,
+    /// Checks the SSA form after each stage, and panics if it is malformed.
+    pub verifies: bool,
+    /// The vector width of column code.
+    pub simd: SimdLevel,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { warm_up: 300, estimate_above: SAFE_GAS, keep_listing: false, finds_branches: false }
+        Self {
+            warm_up: 300,
+            recompiles: true,
+            estimate_above: SAFE_GAS,
+            finds_branches: false,
+            back_end: None,
+            verifies: cfg!(debug_assertions),
+            simd: SimdLevel::new(),
+        }
     }
 }
 
-/// How the tiers have fared.
-#[derive(Clone, Debug, Default)]
-pub struct TierReport {
-    pub general_calls: u64,
-    pub compiles: u32,
-    pub compile_time: Duration,
-    pub code_bytes: usize,
-    /// Of the latest code, if asked for.
-    pub listing: String,
-}
-
-#[derive(Default)]
-struct Tiers {
-    code: Option<Arc<Code>>,
-    /// The profile's news when the code was compiled.
-    compiled_news: u64,
-    misses: u64,
-    report: TierReport,
+impl Options {
+    /// Levels have no `==`.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        format!("{self:?}") == format!("{other:?}")
+    }
 }
 
 /// The state after `afterInitialize`, which is the same for every seed.
@@ -58,17 +60,12 @@ pub struct Opening {
 }
 
 pub struct Strategy {
-    program: Program,
+    program: Arc<Program>,
     immutables: Vec<Word>,
     constructor: Call,
-    options: Options,
-    profile: Arc<Mutex<Profile>>,
-    tiers: Mutex<Tiers>,
+    shape: Arc<Shape>,
+    pub(crate) family: Arc<Family>,
     pricer: Option<Pricer>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("no thread panics while it compiles or profiles")
 }
 
 impl Strategy {
@@ -79,20 +76,27 @@ impl Strategy {
             let mut machine = Machine::new(&program, &program.initial_immutables(), &mut slots, memory);
             (machine.transact(Entry::Constructor, &[], None), machine.immutables)
         });
-        let profile = profiles.for_program(&program);
-        Self { program, immutables, constructor, options, profile, tiers: Mutex::default(), pricer: None }
+        let (shape, program) = (profiles.shape_of(&program), Arc::new(program));
+        let family = shape.family_of(&program, &immutables, options, None);
+        Self { program, immutables, constructor, shape, family, pricer: None }
     }
 
     /// Prices every call of `afterSwap` by replaying a few on this bytecode. A call that runs out of gas is then fatal.
     pub fn priced_by(self, bytecode: Box<dyn Replay>) -> Self {
-        Self { pricer: Some(Pricer::new(bytecode)), tiers: Mutex::default(), ..self }
+        let pricer = Pricer::new(bytecode);
+        let family = self.shape.family_of(&self.program, &self.immutables, self.options(), Some(&pricer));
+        Self { pricer: Some(pricer), family, ..self }
+    }
+
+    pub(crate) fn is_priced(&self) -> bool {
+        self.pricer.is_some()
     }
 
     pub fn options(&self) -> Options {
-        self.options
+        self.family.options
     }
 
-    pub(crate) fn pricer(&self) -> Option<&Pricer> {
+    fn pricer(&self) -> Option<&Pricer> {
         self.pricer.as_ref()
     }
 
@@ -108,6 +112,10 @@ impl Strategy {
 
     pub fn program(&self) -> &Program {
         &self.program
+    }
+
+    pub(crate) fn immutables(&self) -> &[Word] {
+        &self.immutables
     }
 
     pub fn constructor(&self) -> &Call {
@@ -132,7 +140,7 @@ impl Strategy {
         Opening { call, slots }
     }
 
-    /// Calls `afterSwap` on the general tier.
+    /// Calls `afterSwap` on the interpreter.
     pub fn interpret(&self, inputs: &[Word], slots: &mut Slots, profile: Option<&mut Profile>) -> Call {
         with_memory(|memory| {
             Machine::new(&self.program, &self.immutables, slots, memory).transact(Entry::AfterSwap, inputs, profile)
@@ -156,76 +164,76 @@ impl Strategy {
         })
     }
 
-    /// What the general tier has seen of this strategy, and of those that share its [`Profiles`].
+    /// What the interpreter has seen of this strategy, and of those that share its [`Profiles`].
     pub fn profile(&self) -> Profile {
-        lock(&self.profile).clone()
+        lock(&self.shape.profile).clone()
     }
 
-    /// Whether its code is so short that dozens of its variants fit in the processor's instruction cache.
-    pub fn is_short(&self) -> bool {
-        const MOST_VARS: u32 = 160;
-        self.program.functions.iter().map(|function| function.vars).sum::<u32>() <= MOST_VARS
+    /// Whether both run on the same compiled code, as a study's candidates do, and so can be in one [`Group`](crate::Group).
+    pub fn shares_code(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.family, &other.family)
+    }
+
+    /// Compiles now if that is due, and says which back end the code has. It is scalar if columns cannot run it.
+    pub fn compile(&self, back_end: BackEnd) -> Option<BackEnd> {
+        self.code(back_end).map(|code| code.back_end())
     }
 
     /// Whether more calls must be profiled before it is compiled.
     pub fn is_cold(&self) -> bool {
-        let is_short_of_calls = lock(&self.profile).calls < self.options.warm_up || self.has_untested_prices();
-        is_short_of_calls && self.options.warm_up < u64::MAX
+        let is_short_of_calls = lock(&self.shape.profile).calls < self.options().warm_up || self.has_untested_prices();
+        is_short_of_calls && self.options().warm_up < u64::MAX
     }
 
-    /// Only calls on the general tier test the prices.
+    /// Only calls on the interpreter test the prices.
     fn has_untested_prices(&self) -> bool {
-        self.pricer().is_some_and(|pricer| pricer.calls() < self.options.warm_up)
+        self.pricer().is_some_and(|pricer| pricer.calls() < self.options().warm_up)
     }
 
-    pub fn tier_report(&self) -> TierReport {
-        lock(&self.tiers).report.clone()
+    /// For all the strategies that share its code.
+    pub fn compile_report(&self) -> CompileReport {
+        self.family.report()
     }
 
     fn with_machine<T>(&self, slots: &mut Slots, work: impl FnOnce(Machine) -> T) -> T {
         with_memory(|memory| work(Machine::new(&self.program, &self.immutables, slots, memory)))
     }
 
-    /// Runs a call that the narrow tier could not, and learns from it. If it returns, there is a bound on its gas.
+    /// Runs a call that compiled code could not, and learns from it. If it returns, there is a bound on its gas.
     pub(crate) fn fall_back(&self, inputs: &[Word], slots: &mut Slots, memory: &mut [u8]) -> (Answer, Option<u64>) {
         // If another thread is profiling, this call goes unobserved rather than wait.
-        let must_observe = self.options.finds_branches || self.pricer.is_some();
-        let mut profile = if must_observe { Some(lock(&self.profile)) } else { self.profile.try_lock().ok() };
+        let must_observe = self.options().finds_branches || self.pricer.is_some();
+        let mut profile =
+            if must_observe { Some(lock(&self.shape.profile)) } else { self.shape.profile.try_lock().ok() };
         let before = *slots;
         let mut path = Path::entered();
         let mut machine = Machine::new(&self.program, &self.immutables, slots, memory);
         machine.path = self.pricer.is_some().then_some(&mut path);
         let call = machine.transact(Entry::AfterSwap, inputs, profile.as_deref_mut());
         drop(profile);
-        let mut tiers = lock(&self.tiers);
-        tiers.misses += 1;
-        tiers.report.general_calls += 1;
-        drop(tiers);
+        self.family.note_interpreted_call();
         match &self.pricer {
             Some(pricer) => pricer.judge(&call, &path, inputs, [&before, slots]),
             None => (Answer::from(&call), call.results.is_ok().then(|| call.usage.static_bound())),
         }
     }
 
-    /// The best code so far, compiled now if the misses have cost about as much as compiling does.
-    pub(crate) fn code(&self) -> Option<Arc<Code>> {
-        let mut tiers = lock(&self.tiers);
-        let patience = self.options.warm_up << (tiers.report.compiles / 2).min(16);
-        let is_due = (tiers.report.compiles == 0 || tiers.misses >= patience) && !self.has_untested_prices();
-        let profile = is_due.then(|| self.profile.try_lock().ok()).flatten();
-        let profile =
-            profile.filter(|profile| profile.calls >= self.options.warm_up && profile.news != tiers.compiled_news);
-        if let Some(profile) = profile.map(|shared| shared.clone()) {
-            let started = Instant::now();
-            let mut code = narrow::compile(&self.program, &self.immutables, &profile, self.options, self.pricer());
-            let Tiers { report, .. } = &mut *tiers;
-            report.compiles += 1;
-            report.compile_time += started.elapsed();
-            if let Some(code) = &mut code {
-                (report.code_bytes, report.listing) = (code.bytes, std::mem::take(&mut code.listing));
-            }
-            (tiers.code, tiers.compiled_news, tiers.misses) = (code.map(Arc::new), profile.news, 0);
-        }
-        tiers.code.clone()
+    /// Keeps a call that compiled code has abandoned, to say later where.
+    pub(crate) fn note_miss(&self, board: &Board, lane: usize, slots: &Slots) {
+        self.family.note_miss(|| Miss {
+            board: Box::new(board.clone()),
+            lane,
+            slots: *slots,
+            immutables: self.immutables.clone(),
+        });
+    }
+
+    pub(crate) fn code(&self, back_end: BackEnd) -> Option<Arc<Code>> {
+        if self.has_untested_prices() { None } else { self.family.code(back_end) }
+    }
+
+    /// The prices so far of at least this many edges, if it is priced.
+    pub(crate) fn prices(&self, edges: usize) -> Option<Arc<[u64]>> {
+        self.pricer().map(|pricer| pricer.table(edges))
     }
 }

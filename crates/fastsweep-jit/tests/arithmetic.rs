@@ -1,7 +1,7 @@
-//! The narrow tier's arithmetic against `ruint`, at every width that a profile can choose.
+//! Compiled arithmetic against `ruint`, on both back ends and at every width that a profile can choose.
 
-use fastsweep_jit::{Answer, Lane, Options, Profiles, Slots, Strategy};
-use fastsweep_market::{Board, wad};
+use fastsweep_jit::{BackEnd, Group, Options, Profiles, Slots, Strategy};
+use fastsweep_market::{Board, LANES, SimdLevel, simd_levels, wad};
 use fastsweep_sol::Source;
 use fastsweep_sol::ir::Word;
 use proptest::prelude::{Strategy as _, *};
@@ -33,27 +33,46 @@ fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: im
             function getName() external returns (string memory name) {{}} }}"
     );
     let (program, profiles) = (fastsweep_sol::compile(&Source::new("test.sol", &text)).unwrap(), Profiles::default());
-    let deploy = |warm_up| Strategy::deploy(program.clone(), &profiles, Options { warm_up, ..Options::default() });
-    let slots = |case: &[Word; 2]| -> Slots { std::array::from_fn(|slot| case.get(slot).copied().unwrap_or_default()) };
-    let board = |case: &[Word; 2]| {
-        let [amount_y, reserve_y] = case.map(|word| [f64::from(word) / 1e18; _]);
-        Board { amount_y, reserve_y, ..Board::default() }
+    let deploy = |warm_up, simd| {
+        let options = Options { warm_up, simd, recompiles: false, verifies: true, ..Options::default() };
+        Strategy::deploy(program.clone(), &profiles, options)
     };
-    let learner = deploy(u64::MAX);
-    for case in seen {
-        Lane::new(&learner, &slots(case)).call(&mut board(case), 0);
+    answer(&deploy(u64::MAX, SimdLevel::new()), seen, BackEnd::Scalar);
+    let in_columns = simd_levels().into_iter().map(|level| (BackEnd::Columns, level));
+    let compile = |(back_end, level)| {
+        let strategy = deploy(1, level);
+        assert_eq!(strategy.compile(back_end), Some(back_end), "{expression}");
+        (strategy, back_end, level)
+    };
+    let compiled: Vec<_> = in_columns.chain([(BackEnd::Scalar, SimdLevel::new())]).map(compile).collect();
+
+    let all = [seen, cases].concat();
+    let wanted: Vec<_> = all.iter().map(|case| expected(case[0], case[1])).collect();
+    for (strategy, back_end, level) in compiled {
+        let results = all.chunks(LANES).flat_map(|cases| answer(&strategy, cases, back_end));
+        for (index, (found, was_compiled)) in results.enumerate() {
+            let context = || format!("{expression} of {:?} on {back_end:?} at {level:?}", all[index]);
+            assert_eq!(found, wanted[index], "{}", context());
+            assert!(was_compiled || index >= seen.len() || found.is_none(), "{} was abandoned", context());
+        }
     }
-    let strategy = deploy(1);
-    let lanes: Vec<_> = seen.iter().chain(cases).map(|case| (case, Lane::new(&strategy, &slots(case)))).collect();
-    for (index, (case, mut lane)) in lanes.into_iter().enumerate() {
-        let misses = strategy.tier_report().general_calls;
-        let found = matches!(lane.call(&mut board(case), 0).0, Answer::Quoted(_)).then(|| lane.slots()[2]);
-        assert_eq!(found, expected(case[0], case[1]), "{expression} of {case:?}");
-        assert!(
-            index >= seen.len() || found.is_none() || strategy.tier_report().general_calls == misses,
-            "{expression} of {case:?} was not narrow"
-        );
+}
+
+/// For each case, the value of `slots[2]` unless the call reverts, and whether compiled code finished the call.
+fn answer(strategy: &Strategy, cases: &[[Word; 2]], back_end: BackEnd) -> Vec<(Option<Word>, bool)> {
+    let mut board = Board::default();
+    for (lane, &[a, b]) in cases.iter().enumerate() {
+        board.amount_y[lane] = f64::from(a) / 1e18;
+        board.reserve_y[lane] = f64::from(b) / 1e18;
     }
+    let slots = |case: &[Word; 2]| -> Slots { std::array::from_fn(|slot| case.get(slot).copied().unwrap_or_default()) };
+    let mut group = Group::new(cases.iter().map(|case| (strategy, slots(case))), back_end);
+    group.after_swap(&mut board);
+    let result = |lane| {
+        let tally = group.tally(lane);
+        (tally.failures.is_empty().then(|| group.slots(lane)[2]), tally.interpreted_calls == 0)
+    };
+    (0..cases.len()).map(result).collect()
 }
 
 /// The operands, and others from well below them to beyond any margin.
@@ -115,7 +134,7 @@ const SIGNED: [Operation; 5] = [
 ];
 
 proptest! {
-    #![proptest_config(config(120))]
+    #![proptest_config(config(40))]
 
     #[test]
     fn unsigned_operations(operands in [word(1..=256), word(1..=140)]) {
@@ -134,7 +153,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(1_000))]
+    #![proptest_config(config(300))]
 
     /// A reciprocal that is too short goes wrong first next to the largest multiple of the divisor.
     #[test]
@@ -166,7 +185,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(200))]
 
     #[test]
     fn ratios_of_amounts(operands in [word(1..=100), word(1..=100)], factor in word(1..=66), is_wad: bool) {

@@ -14,10 +14,15 @@ pub enum Trader {
     Retail,
 }
 
+impl Trader {
+    /// The order in which they come in a round.
+    pub const IN_TURN: [Self; 2] = [Self::Arbitrageur, Self::Retail];
+}
+
 /// The strategies of a group of lanes.
 pub trait Strategies {
-    /// Each of these lanes has just traded: read its trade from `board`, and quote there.
-    fn after_swap(&mut self, lanes: Lanes, board: &mut Board);
+    /// Some lanes have just traded: read each one's trade from `board`, and quote there.
+    fn after_swap(&mut self, trades: &Trades, board: &mut Board);
 }
 
 pub trait Observer {
@@ -25,19 +30,26 @@ pub trait Observer {
     fn observe(&mut self, trader: Trader, pools: u64, board: &Board);
 }
 
-/// A set of lanes. It holds two groups, and gives the lanes of one before those of the other.
-#[derive(Clone, Copy)]
-pub struct Lanes(u64);
+/// Who has traded in one turn.
+#[derive(Clone, Copy, Default)]
+pub struct Trades {
+    /// A bit for each pool.
+    pub pools: u64,
+    /// A bit for each lane whose pool bought X, and for each that was called before in the same step.
+    pub(crate) buys: u32,
+    pub(crate) repeated: u32,
+}
 
-impl Lanes {
-    /// From a bit for each lane, and one for each that is to come first.
-    pub fn new(lanes: u32, first: u32) -> Self {
-        Self(u64::from(lanes & !first) << LANES | u64::from(lanes & first))
-    }
-
+impl Trades {
+    /// The lanes whose strategies must be called.
+    ///
+    /// Most strategies branch on the side, and on whether the step is new. Calls that are alike in both go together,
+    /// so that the processor predicts those branches.
     #[inline(always)]
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        set_bits(self.0).map(|bit| bit % LANES)
+    pub fn calls(self) -> impl Iterator<Item = usize> {
+        let by_side = move |lanes: u32| set_bits(u64::from(lanes & !self.buys) << LANES | u64::from(lanes & self.buys));
+        let lanes = self.pools as u32;
+        by_side(lanes & !self.repeated).chain(by_side(lanes & self.repeated)).map(|bit| bit % LANES)
     }
 }
 
@@ -65,7 +77,7 @@ pub struct Board {
     pub step: [f64; LANES],
     /// The fair price, unless only the edge is kept.
     pub price: [f64; LANES],
-    /// For observers, what the round's whole order pays in: Y if positive, X if negative. Zero is no order.
+    /// Unless only the edge is kept, what the round's whole order pays in: Y if positive, X if negative. Zero is no order.
     pub order: [f64; LANES],
 }
 
@@ -99,6 +111,21 @@ impl Board {
         }
     }
 
+    /// The fields of a lane's trade, in the order of Solidity's `TradeInfo`, before they become integers.
+    #[inline(always)]
+    pub fn doubles(&self, lane: usize) -> [f64; 6] {
+        let lane = lane % LANES;
+        [
+            self.is_buy[lane],
+            self.amount_x[lane],
+            self.amount_y[lane],
+            self.step[lane],
+            self.reserve_x[lane],
+            self.reserve_y[lane],
+        ]
+    }
+
+    #[inline]
     pub fn quote(&mut self, pool: usize, fees: Fees) {
         self.bid_fee[pool] = real(fees.bid);
         self.ask_fee[pool] = real(fees.ask);

@@ -43,6 +43,27 @@ impl Feed {
         }
     }
 
+    /// The number of rounds in this stretch.
+    #[inline]
+    pub fn rounds(&self) -> usize {
+        match &self.layout {
+            Layout::Shared(shared) => shared.rounds(),
+            Layout::PerLane(lanes) => lanes.rounds(),
+        }
+    }
+
+    /// A round's step, price and order in one lane.
+    #[inline]
+    pub(crate) fn round_of(&self, round: usize, lane: usize) -> [f64; 3] {
+        let round = round % ROUNDS;
+        match &self.layout {
+            Layout::Shared(shared) => {
+                [shared.stretch.step[round], shared.stretch.price[round], shared.stretch.order[round]]
+            }
+            Layout::PerLane(lanes) => lanes.rounds[round].0.each_ref().map(|field| field[lane % LANES]),
+        }
+    }
+
     /// A lane's fair price at the end of this stretch.
     pub fn price(&self, lane: usize) -> f64 {
         match &self.layout {
@@ -56,6 +77,8 @@ impl Feed {
 pub(crate) trait Rounds {
     /// Whether all lanes see the same round, so that the market may branch on it.
     const UNIFORM: bool;
+    /// Whether some lanes sit the round out with a trade that has yet to be answered.
+    const STAGGERED: bool = false;
 
     /// The number of rounds in this stretch.
     fn rounds(&self) -> usize;
@@ -104,7 +127,35 @@ const LINE: usize = 8;
 /// The step, the price and the order of each lane.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct LaneRound([[f64; LANES]; 3]);
+pub(crate) struct LaneRound(pub [[f64; LANES]; 3]);
+
+impl LaneRound {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, first: usize) -> [S::f64s; 3] {
+        let Self([step, price, order]) = self;
+        let first = first % LANES / S::f64s::LEN * S::f64s::LEN;
+        [
+            S::f64s::from_slice(simd, &step[first..first + S::f64s::LEN]),
+            S::f64s::from_slice(simd, &price[first..first + S::f64s::LEN]),
+            S::f64s::from_slice(simd, &order[first..first + S::f64s::LEN]),
+        ]
+    }
+}
+
+/// One round in which each lane is at a place of its own on its tape.
+impl Rounds for LaneRound {
+    const UNIFORM: bool = false;
+    const STAGGERED: bool = true;
+
+    fn rounds(&self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, _: usize, first: usize) -> [S::f64s; 3] {
+        self.load(simd, first)
+    }
+}
 
 impl SeedLanes {
     fn advance(&mut self) -> bool {
@@ -133,12 +184,6 @@ impl Rounds for SeedLanes {
 
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, round: usize, first: usize) -> [S::f64s; 3] {
-        let LaneRound([step, price, order]) = &self.rounds[round % ROUNDS];
-        let first = first % LANES / S::f64s::LEN * S::f64s::LEN;
-        [
-            S::f64s::from_slice(simd, &step[first..first + S::f64s::LEN]),
-            S::f64s::from_slice(simd, &price[first..first + S::f64s::LEN]),
-            S::f64s::from_slice(simd, &order[first..first + S::f64s::LEN]),
-        ]
+        self.rounds[round % ROUNDS].load(simd, first)
     }
 }

@@ -10,20 +10,33 @@ mod config;
 mod draws;
 mod feed;
 mod markets;
+mod stagger;
 mod system_math;
 mod tape;
 mod trading;
 mod wad;
 mod window;
 
-pub use board::{Board, Lanes, Observer, RIVAL, Strategies, Trader};
+pub use board::{Board, Observer, RIVAL, Strategies, Trader, Trades};
 pub use config::{InvalidConfig, MarketConfig};
 pub use draws::Draws;
 pub use fearless_simd::Level as SimdLevel;
 pub use feed::Feed;
 pub use markets::{Detail, Markets, Outcome};
+pub use stagger::Stagger;
 pub use system_math::{has_official_math, math_fingerprint};
 pub use wad::{Fees, MAX_FEE, Trade, WAD, real, wad};
 
 /// How many simulations one [`Markets`] advances together.
 pub const LANES: usize = 32;
+
+/// The best level of this processor, and each one below it. All give the same bits.
+pub fn simd_levels() -> Vec<SimdLevel> {
+    let best = SimdLevel::new();
+    let mut levels = vec![best];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend([best.as_avx2().map(SimdLevel::Avx2), best.as_sse4_2().map(SimdLevel::Sse4_2)].into_iter().flatten());
+    levels.push(SimdLevel::baseline());
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
+}

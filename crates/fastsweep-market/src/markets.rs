@@ -3,14 +3,14 @@
 //! A trade is a long chain of divisions. Each link has a short loop of its own over the vectors, so that the processor
 //! works on several vectors at once and its divider is never idle.
 
-use fearless_simd::{Simd, SimdBase, SimdMask, dispatch};
+use fearless_simd::{Level, Select, Simd, SimdBase, SimdMask, dispatch};
 use serde::{Deserialize, Serialize};
 
 use crate::board::{PerPool, set_bits};
-use crate::feed::{Layout, Rounds};
+use crate::feed::{LaneRound, Layout, Rounds};
 use crate::trading::{Aim, Doubles, Fill, Mask, Pool, aim, arbitrage, depth_ratio, leg, mispriced, only, share};
 use crate::window::Window;
-use crate::{Board, Feed, Fees, LANES, Lanes, MarketConfig, Observer, RIVAL, Strategies, Trader};
+use crate::{Board, Feed, Fees, LANES, MarketConfig, Observer, RIVAL, Strategies, Trader, Trades};
 
 const RIVAL_FEES: Fees = Fees { bid: 3_000_000_000_000_000, ask: 3_000_000_000_000_000 };
 
@@ -92,6 +92,27 @@ impl<S: Simd, F: Rounds> Turn<'_, S, F> {
     }
 }
 
+/// Evaluates `body` in code that is compiled for the feed's vector width and layout, and for the market's detail.
+macro_rules! with_feed {
+    ($markets:expr, $feed:expr, |$simd:ident, $rounds:ident, $keeps_books:ident| $body:expr) => {{
+        macro_rules! compiled_for {
+                    ($layout:expr, $is_full:expr) => {
+                        dispatch!($feed.level, $simd => {
+                            let $rounds = $layout;
+                            let $keeps_books = $is_full;
+                            $body
+                        })
+                    };
+                }
+        match (&$feed.layout, $markets.detail) {
+            (Layout::Shared(seed), Detail::Edge) => compiled_for!(&**seed, false),
+            (Layout::Shared(seed), Detail::Full) => compiled_for!(&**seed, true),
+            (Layout::PerLane(seeds), Detail::Edge) => compiled_for!(seeds, false),
+            (Layout::PerLane(seeds), Detail::Full) => compiled_for!(seeds, true),
+        }
+    }};
+}
+
 impl Markets {
     /// Opens a lane for each entry of `opening_fees`, at most [`LANES`].
     pub fn new(config: &MarketConfig, opening_fees: &[Fees], detail: Detail) -> Self {
@@ -120,25 +141,58 @@ impl Markets {
         }
     }
 
+    pub fn lanes(&self) -> usize {
+        self.lanes
+    }
+
+    pub fn board_mut(&mut self) -> &mut Board {
+        &mut self.board
+    }
+
     /// Plays the feed's current stretch. Without `strategies` the opening fees hold throughout.
     ///
     /// An observer needs [`Detail::Full`].
-    pub fn play(&mut self, feed: &Feed, strategies: Option<&mut dyn Strategies>, observer: Option<&mut dyn Observer>) {
-        let level = feed.level;
-        match (&feed.layout, self.detail) {
-            (Layout::Shared(seed), Detail::Edge) => {
-                dispatch!(level, simd => self.play_in(simd, &**seed, strategies, None, false))
-            }
-            (Layout::Shared(seed), Detail::Full) => {
-                dispatch!(level, simd => self.play_in(simd, &**seed, strategies, observer, true))
-            }
-            (Layout::PerLane(seeds), Detail::Edge) => {
-                dispatch!(level, simd => self.play_in(simd, seeds, strategies, None, false))
-            }
-            (Layout::PerLane(seeds), Detail::Full) => {
-                dispatch!(level, simd => self.play_in(simd, seeds, strategies, observer, true))
+    pub fn play(
+        &mut self,
+        feed: &Feed,
+        mut strategies: Option<&mut dyn Strategies>,
+        mut observer: Option<&mut dyn Observer>,
+    ) {
+        if strategies.is_none() && observer.is_none() {
+            return with_feed!(self, feed, |simd, rounds, keeps_books| self.play_unwatched(simd, rounds, keeps_books));
+        }
+        for round in 0..feed.rounds() {
+            for trader in Trader::IN_TURN {
+                let trades = self.take_turn(feed, round, trader);
+                if let Some(strategies) = strategies.as_mut().filter(|_| trades.calls().next().is_some()) {
+                    strategies.after_swap(&trades, &mut self.board);
+                }
+                if let Some(observer) = &mut observer {
+                    observer.observe(trader, trades.pools, &self.board);
+                }
             }
         }
+    }
+
+    /// Plays one trader's turn in a round of the feed's current stretch. Past the last round nothing happens.
+    ///
+    /// The caller then quotes for the lanes that have traded. So it can take turns with other markets, and answer the
+    /// calls of all at once.
+    pub fn take_turn(&mut self, feed: &Feed, round: usize, trader: Trader) -> Trades {
+        if round >= feed.rounds() {
+            return Trades::default();
+        }
+        with_feed!(self, feed, |simd, feed, keeps_books| {
+            self.watched_turn(&Turn { simd, feed, round, lanes: self.lanes, reacts: true, keeps_books }, trader)
+        })
+    }
+
+    /// Returns a bit for each lane that has traded.
+    pub(crate) fn take_staggered_turn(&mut self, level: Level, feed: &LaneRound, trader: Trader) -> u32 {
+        dispatch!(level, simd => {
+            let turn = Turn { simd, feed, round: 0, lanes: self.lanes, reacts: true, keeps_books: self.detail == Detail::Full };
+            self.trade(&turn, trader) as u32
+        })
     }
 
     /// A lane's result, once its tape has ended.
@@ -164,50 +218,41 @@ impl Markets {
     }
 
     #[inline(always)]
-    fn play_in<S: Simd, F: Rounds>(
-        &mut self,
-        simd: S,
-        feed: &F,
-        mut strategies: Option<&mut dyn Strategies>,
-        mut observer: Option<&mut dyn Observer>,
-        keeps_books: bool,
-    ) {
-        let (in_use, reacts) = (u32::MAX >> (32 - self.lanes), strategies.is_some() || observer.is_some());
+    fn play_unwatched<S: Simd, F: Rounds>(&mut self, simd: S, feed: &F, keeps_books: bool) {
         for round in 0..feed.rounds() {
-            let turn = Turn { simd, feed, round, lanes: self.lanes, reacts, keeps_books };
-            for trader in [Trader::Arbitrageur, Trader::Retail] {
-                let traded = match trader {
-                    Trader::Arbitrageur => self.open_step(&turn),
-                    Trader::Retail => self.take_order(&turn),
-                };
-                if let Some(strategies) = strategies.as_mut().filter(|_| traded as u32 & in_use != 0) {
-                    self.call(&turn, traded as u32 & in_use, &mut **strategies);
-                }
-                if let Some(observer) = &mut observer {
-                    for at in turn.windows() {
-                        at.store(&mut self.board.order, turn.tape(at)[2]);
-                    }
-                    observer.observe(trader, traded & (u64::from(in_use) << RIVAL | u64::from(in_use)), &self.board);
-                }
-            }
+            let turn = Turn { simd, feed, round, lanes: self.lanes, reacts: false, keeps_books };
+            self.open_step(&turn);
+            self.take_order(&turn);
         }
     }
 
-    /// Most strategies branch on the side, and on whether the step is new. Calls that are alike in both go together,
-    /// so that the processor predicts those branches.
+    /// Returns a bit for each pool that has traded.
     #[inline(always)]
-    fn call<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>, lanes: u32, strategies: &mut dyn Strategies) {
-        if F::UNIFORM {
-            return strategies.after_swap(Lanes::new(lanes, lanes), &mut self.board);
+    fn trade<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>, trader: Trader) -> u64 {
+        match trader {
+            Trader::Arbitrageur => self.open_step(turn),
+            Trader::Retail => self.take_order(turn),
         }
-        let mut buys = 0;
+    }
+
+    #[inline(always)]
+    fn watched_turn<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>, trader: Trader) -> Trades {
+        let traded = self.trade(turn, trader);
+        let in_use = u64::from(u32::MAX >> (32 - self.lanes));
+        let mut trades = Trades { pools: traded & (in_use << RIVAL | in_use), buys: 0, repeated: 0 };
         for at in turn.windows() {
-            buys |= (at.load(&self.board.is_buy).simd_gt(0.0).to_bitmask() as u32) << at.first;
+            if turn.keeps_books {
+                at.store(&mut self.board.order, turn.tape(at)[2]);
+            }
+            if !F::UNIFORM {
+                trades.buys |= (at.load(&self.board.is_buy).simd_gt(0.0).to_bitmask() as u32) << at.first;
+            }
         }
-        for group in [lanes & !self.called, lanes & self.called].into_iter().filter(|&group| group != 0) {
-            strategies.after_swap(Lanes::new(group, buys), &mut self.board);
+        if !F::UNIFORM {
+            trades.repeated = self.called;
+            self.called |= trades.pools as u32;
         }
-        self.called |= lanes;
+        trades
     }
 
     /// In the lanes whose round opens a step, closes the one before and lets the arbitrageur try both pools.
@@ -327,9 +372,12 @@ impl Markets {
         if !turn.reacts {
             return 0;
         }
-        at.store(&mut board.is_buy, only::<S>(fill.pool_buys_x, one));
-        at.store(&mut board.amount_x, fill.amount_x);
-        at.store(&mut board.amount_y, fill.amount_y);
+        let is_buy = only::<S>(fill.pool_buys_x, one);
+        for (field, value) in
+            [(&mut board.is_buy, is_buy), (&mut board.amount_x, fill.amount_x), (&mut board.amount_y, fill.amount_y)]
+        {
+            at.store(field, if F::STAGGERED { traded.select(value, at.load(field)) } else { value });
+        }
         traded.to_bitmask() << at.first
     }
 }

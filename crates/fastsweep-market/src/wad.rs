@@ -12,8 +12,10 @@ pub fn wad(amount: f64) -> u128 {
 }
 
 /// A fee as the market uses it.
+#[inline]
 pub fn real(fee: u64) -> f64 {
-    fee as f64 / WAD
+    // A signed conversion is one instruction, and a fee is far below 2^63.
+    fee as i64 as f64 / WAD
 }
 
 /// A strategy's answer, in WAD.

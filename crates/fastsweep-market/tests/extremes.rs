@@ -1,6 +1,6 @@
 //! The vector market against the challenge's rules written out plainly, in markets that drain or overflow a pool.
 
-use fastsweep_market::{Detail, Draws, Feed, Fees, MAX_FEE, MarketConfig, Markets, SimdLevel, WAD, real, wad};
+use fastsweep_market::{Detail, Draws, Feed, Fees, MAX_FEE, MarketConfig, Markets, WAD, real, simd_levels, wad};
 use rand::{Rng, SeedableRng};
 use rand_distr::{Poisson, StandardNormal};
 use rand_pcg::Pcg64;
@@ -144,14 +144,6 @@ fn extreme_market(rng: &mut Pcg64) -> MarketConfig {
         retail_size: Some(pick(20.0, -2.0, 20.0)),
         retail_size_sigma: pick(1.2, -1.0, 1.0),
     }
-}
-
-fn simd_levels() -> Vec<SimdLevel> {
-    let best = SimdLevel::new();
-    let mut levels = vec![best, SimdLevel::baseline()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(best.as_avx2().map(SimdLevel::Avx2));
-    levels
 }
 
 #[test]

@@ -81,6 +81,7 @@ pub use runner::Runner;
 pub use score::confirm::{Confirmation, Gain, Trial, Verdict, earlier_promotion};
 pub use score::paired::{Outliers, Paired, SeedDiff};
 pub use score::run::{Comparison, Score};
+pub use score::slow_calls::SlowCalls;
 pub use search::batch::Edges;
 pub use search::init::{Draft, DraftNumber, Proposal};
 pub use search::rank::{Entrant, Leaderboard, RankedFile};

@@ -1,4 +1,4 @@
-//! The counts that both tiers keep for a call, and the bounds on its gas that follow from them.
+//! The counts that the interpreter and compiled code keep for a call, and the bounds on its gas that follow from them.
 
 use fastsweep_sol::ir::{CELL, Word};
 

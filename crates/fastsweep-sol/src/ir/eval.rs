@@ -1,4 +1,4 @@
-//! What each operation means. Constant folding and both tiers defer to this.
+//! What each operation means. Constant folding, the interpreter and the compiler defer to this.
 
 use std::fmt;
 

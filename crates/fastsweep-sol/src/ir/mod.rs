@@ -245,6 +245,12 @@ pub enum Contents {
     Zeros,
     /// Cells of one class: these values, and then zeros. If nothing stores to the class, it is a constant table.
     Cells(Class, Vec<Word>),
+    /// A `bytes` or a `string` from [`Program::data`]. `class` is that of its length.
+    Text {
+        class: Class,
+        offset: u64,
+        length: u64,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,13 +3,25 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Function, Int, Op, Operand, Program, Stmt, Var};
+use crate::{Quoter, Source};
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.print(f, &mut None)
+    }
+}
+
+impl Program {
+    /// The program under the source lines that it comes from.
+    pub fn listing(&self, source: &Source) -> String {
+        fmt::from_fn(|f| self.print(f, &mut Some(Quoter::new(source)))).to_string()
+    }
+
+    fn print(&self, f: &mut Formatter<'_>, quoter: &mut Option<Quoter>) -> fmt::Result {
         for (id, function) in self.functions.iter().enumerate() {
             let Function { name, params, body, .. } = function;
             writeln!(f, "fn f{id} {name}({}) -> ({}) {{", list((0..*params).map(Var)), list(function.result_vars()))?;
-            print_body(f, body, 1)?;
+            print_body(f, body, 1, quoter)?;
             writeln!(f, "}}")?;
         }
         Ok(())
@@ -20,14 +32,19 @@ fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-fn print_body(f: &mut Formatter<'_>, body: &[Stmt], depth: usize) -> fmt::Result {
+fn print_body(f: &mut Formatter<'_>, body: &[Stmt], depth: usize, quoter: &mut Option<Quoter>) -> fmt::Result {
     let indent = "  ".repeat(depth);
-    let nested = |f: &mut Formatter<'_>, body| {
+    let nested = |f: &mut Formatter<'_>, body, quoter: &mut Option<Quoter>| {
         writeln!(f, " {{")?;
-        crate::with_stack(|| print_body(f, body, depth + 1))?;
+        crate::with_stack(|| print_body(f, body, depth + 1, quoter))?;
         write!(f, "{indent}}}")
     };
     for stmt in body {
+        if let Stmt::Compute { span, .. } | Stmt::Call { span, .. } | Stmt::Revert { span, .. } = stmt
+            && let Some(line) = quoter.as_mut().and_then(|quoter| quoter.quote(*span))
+        {
+            writeln!(f, "{indent}{line}")?;
+        }
         f.write_str(&indent)?;
         if !stmt.written_vars().is_empty() {
             write!(f, "{} = ", list(stmt.written_vars()))?;
@@ -50,11 +67,11 @@ fn print_body(f: &mut Formatter<'_>, body: &[Stmt], depth: usize) -> fmt::Result
             Stmt::Call { function, args, .. } => write!(f, "f{}({})", function.0, list(args)),
             Stmt::If { condition, yes, no, .. } => {
                 write!(f, "if {condition}")?;
-                nested(f, yes)?;
-                if no.is_empty() { Ok(()) } else { f.write_str(" else").and_then(|()| nested(f, no)) }
+                nested(f, yes, quoter)?;
+                if no.is_empty() { Ok(()) } else { f.write_str(" else").and_then(|()| nested(f, no, quoter)) }
             }
-            Stmt::Loop { body, .. } => f.write_str("loop").and_then(|()| nested(f, body)),
-            Stmt::Block { label, body } => write!(f, "'{}:", label.0).and_then(|()| nested(f, body)),
+            Stmt::Loop { body, .. } => f.write_str("loop").and_then(|()| nested(f, body, quoter)),
+            Stmt::Block { label, body } => write!(f, "'{}:", label.0).and_then(|()| nested(f, body, quoter)),
             Stmt::Break(label) => write!(f, "break '{}", label.0),
             Stmt::Revert { cause, .. } => write!(f, "revert {cause:?}"),
         }?;

@@ -1,4 +1,4 @@
-//! Turns early exits into plain `if`/`else`, which the narrow tier can make branch-free.
+//! Turns early exits into plain `if`/`else`, which the compiler can make branch-free.
 
 use super::{Label, Stmt};
 

@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
                 }
             }
             (Value::Text { bytes, .. }, &Type::FixedBytes(length)) => leading_bytes(&bytes, length),
-            (Value::Text { bytes, .. }, _) => self.text_to_memory(&bytes, span),
+            (Value::Text { bytes, .. }, _) => self.text_to_memory(&bytes),
             (Value::Functions { ids, overridable, .. }, _) => self.function_pointer(ids[0], overridable)?,
             (value, _) => return Err(mismatch(&value, target, span)),
         })

@@ -136,21 +136,18 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn data_offset(&mut self, bytes: &Rc<[u8]>) -> Operand {
-        let offset = *self.data_offsets.entry(bytes.clone()).or_insert_with(|| {
+    pub(super) fn data_offset(&mut self, bytes: &Rc<[u8]>) -> u64 {
+        *self.data_offsets.entry(bytes.clone()).or_insert_with(|| {
             self.data.extend_from_slice(bytes);
             (self.data.len() - bytes.len()) as u64
-        });
-        offset.into()
+        })
     }
 
-    pub(super) fn text_to_memory(&mut self, bytes: &Rc<[u8]>, span: Span) -> Operand {
-        let length = Operand::from(bytes.len() as u64);
-        self.charge(gas::COPY + bytes.len() as u64);
-        let pointer = self.new_bytes(length, span);
-        let args = [self.offset(pointer, CELL, span), self.data_offset(bytes), length];
-        self.bytes_op(BytesOp::CopyData, &args);
-        pointer
+    pub(super) fn text_to_memory(&mut self, bytes: &Rc<[u8]>) -> Operand {
+        let length = bytes.len() as u64;
+        self.charge(gas::COPY + length + 2 * gas::MEMORY_ACCESS + gas::of_operand(length.into()));
+        let contents = Contents::Text { class: self.class(&Type::Bytes, 0), offset: self.data_offset(bytes), length };
+        self.allocate((CELL + length.next_multiple_of(CELL)).into(), contents)
     }
 
     /// solc copies a constant string to memory each time that it is named, however little of it is then read.

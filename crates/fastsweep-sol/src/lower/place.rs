@@ -92,7 +92,7 @@ impl<'a> Lowerer<'a> {
             Value::Text { bytes, ty: Some(Type::Bytes) } => {
                 self.charge_text_copy(&bytes);
                 self.check_below(index, (bytes.len() as u64).into(), OUT_OF_RANGE, span);
-                let start = self.data_offset(&bytes);
+                let start = self.data_offset(&bytes).into();
                 let offset = self.offset(start, index, span);
                 byte(self.bytes_op(BytesOp::DataByte, &[offset]))
             }

@@ -1,6 +1,6 @@
 //! What a strategy does with orders of each size, and what it quotes, counted while many lanes run.
 
-use fastsweep_market::{Board, Lanes, Observer, Trader};
+use fastsweep_market::{Board, Observer, Trader};
 use serde::Serialize;
 
 pub const FEE_BIN_BPS: f64 = 2.0;
@@ -99,7 +99,7 @@ impl HabitsObserver {
 impl Observer for HabitsObserver {
     fn observe(&mut self, trader: Trader, pools: u64, board: &Board) {
         if trader == Trader::Arbitrageur {
-            for lane in Lanes::new(pools as u32, 0).iter() {
+            for lane in (0..self.0.len()).filter(|lane| pools >> lane & 1 == 1) {
                 let own = &mut self.0[lane];
                 own.habits.by_size[own.largest.1].arb_edge_after += edge_of_trade(board, lane);
             }

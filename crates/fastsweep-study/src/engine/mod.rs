@@ -15,5 +15,6 @@ pub(crate) mod settings;
 pub(crate) mod simulate;
 pub(crate) mod simulator;
 pub(crate) mod stepwise;
+mod tasks;
 pub(crate) mod template;
 pub(crate) mod truth;

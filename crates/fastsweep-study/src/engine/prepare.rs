@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fastsweep_evm::{Artifact, CallbackGas, Contract, Ending, Machine, Receipt};
-use fastsweep_jit::{Answer, Call, GasUse, Lane, Options as JitOptions, Profiles, SAFE_GAS, Slots, Strategy};
+use fastsweep_jit::{
+    Answer, Call, CompileReport, GasUse, Lane, Options as JitOptions, Profiles, SAFE_GAS, Slots, Strategy,
+};
 use fastsweep_market::Fees;
 use fastsweep_sol::ir::{Entry, Program, Word};
 use fastsweep_sol::{Source, check_rules, compile_template};
@@ -52,7 +54,6 @@ pub(crate) struct Prepared<Code = AnyCode> {
 pub(crate) struct Native {
     pub strategy: Strategy,
     pub is_constant: bool,
-    pub is_short: bool,
     /// That of the calls which no simulation makes: those before the first trade, and all of a constant strategy's.
     unseen_gas: GasUse,
 }
@@ -85,19 +86,25 @@ impl Prepared {
         }
     }
 
-    /// The IR, the machine code and how the tiers fared over so many calls, if the settings ask for a listing.
+    /// The compiler's stages, and how its code fared over so many calls, if the settings ask for that.
     pub fn listing(&self, simulator: &Simulator, calls: u64) -> Option<String> {
-        let native = self.native().filter(|_| simulator.jit.keep_listing)?;
-        let tiers = native.strategy.tier_report();
-        let narrow_share = 100.0 * (1.0 - tiers.general_calls as f64 / calls.max(1) as f64);
-        let summary = match native.is_constant {
-            true => "the fees are constant, so the market makes no calls".to_owned(),
-            false => format!(
-                "narrow tier: {narrow_share:.4}% of calls, {} bytes, {} compiles in {:.1?}\ngeneral tier: {} calls",
-                tiers.code_bytes, tiers.compiles, tiers.compile_time, tiers.general_calls
+        let native = self.native().filter(|_| simulator.dump)?;
+        if native.is_constant {
+            let program = native.strategy.program().listing(&self.source);
+            return Some(format!("{program}\nthe fees are constant, so the market makes no calls"));
+        }
+        let CompileReport { interpreted_calls, compiles, compile_time, back_end, code_bytes, .. } =
+            native.strategy.compile_report();
+        let share = 100.0 * (1.0 - interpreted_calls as f64 / calls.max(1) as f64);
+        let back_end = back_end.map_or("none".to_owned(), |back_end| format!("{back_end:?}").to_lowercase());
+        let summary = [
+            format!("back end: {back_end}, with {:?}", simulator.simd),
+            format!(
+                "compiled code: {share:.4}% of calls, {code_bytes} bytes, {compiles} compiles in {compile_time:.1?}"
             ),
-        };
-        Some(format!("{}\n{}\n{summary}\nSIMD: {:?}", native.strategy.program(), tiers.listing, simulator.simd))
+            format!("interpreter: {interpreted_calls} calls"),
+        ];
+        Some(native.strategy.dump(&self.source) + &summary.join("\n"))
     }
 }
 
@@ -206,7 +213,7 @@ pub(super) fn prepare_native(
             false => ControlFlow::Continue(()),
         });
     }
-    let native = Native { is_constant, is_short: strategy.is_short(), unseen_gas, strategy };
+    let native = Native { is_constant, unseen_gas, strategy };
     Ok(Prepared {
         source: source.clone(),
         name: String::from_utf8_lossy(&name).into_owned(),

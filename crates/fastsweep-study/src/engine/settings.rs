@@ -68,6 +68,8 @@ pub struct Settings {
     /// Like `jit`, it changes only the speed.
     pub simd: SimdLevel,
     pub jit: JitOptions,
+    /// Whether a score comes with a listing of the compiler's stages.
+    pub dump: bool,
 }
 
 impl Default for Settings {
@@ -82,6 +84,7 @@ impl Default for Settings {
             progress: Box::new(()),
             simd: SimdLevel::new(),
             jit: JitOptions::default(),
+            dump: false,
         }
     }
 }

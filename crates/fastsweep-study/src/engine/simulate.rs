@@ -1,11 +1,11 @@
-//! Simulates strategies on seeds: lays them out over lanes and threads, and makes each tape once for many.
+//! Simulates strategies on seeds: runs the [tasks](super::tasks) that they are laid out in, and reads their results.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use fastsweep_evm::CallbackGas;
-use fastsweep_jit::{GasUse, Group, Incident, Lane, Tally};
-use fastsweep_market::{Detail, Draws, Feed, LANES, Markets, Observer, Outcome};
+use fastsweep_jit::{BackEnd, GasUse, Group, Incident, Tally, Venue};
+use fastsweep_market::{Detail, Feed, Markets, Observer, Outcome};
 use fastsweep_sol::Diagnostic;
 use fastsweep_sol::ir::Entry;
 use rayon::prelude::*;
@@ -16,10 +16,10 @@ use super::habits::{Habits, HabitsObserver};
 use super::prepare::{AnyCode, Prepared};
 use super::simulator::Simulator;
 use super::stepwise::simulate_on_evm;
+pub(crate) use super::tasks::Pairing;
+use super::tasks::{self, Cohort, Lanes, Tapes, Task};
 use crate::Result;
 
-/// Fewer would leave the vectors part empty.
-const LEAST_STRATEGIES_IN_LANES: usize = 8;
 /// How long a thread aims to work before it hands over results. A kill loses that work.
 const SECONDS_PER_GROUP: f64 = 1.0;
 
@@ -64,13 +64,6 @@ impl Request {
     pub const EDGES: Self = Self { keep: Keep::Edge, fail_fast: false };
 }
 
-/// A strategy and a seed, by their indices.
-#[derive(Clone, Copy)]
-pub(crate) struct Pairing {
-    pub strategy: usize,
-    pub seed: usize,
-}
-
 /// Simulations that have ended, each with its result or with the call that leaves the strategy without a score.
 pub(crate) type Finished = Vec<(Pairing, Result<Simulation, Box<Diagnostic>>)>;
 
@@ -93,7 +86,8 @@ pub(crate) fn simulate(
         group_size: AtomicUsize::new(1),
         hand_over,
     };
-    simulator.pool.install(|| job.plan().into_par_iter().with_max_len(1).try_for_each(|task| job.run(&task)))
+    let tasks = tasks::plan(simulator, strategies, seeds);
+    simulator.pool.install(|| tasks.into_par_iter().with_max_len(1).try_for_each(|task| job.run(&task)))
 }
 
 struct Job<'a> {
@@ -103,154 +97,125 @@ struct Job<'a> {
     request: Request,
     /// For each strategy, the first seed known to be fatal. Later ones need not be simulated.
     fatal_at: Vec<AtomicUsize>,
-    /// How many strategies with a market each fit in [`SECONDS_PER_GROUP`], by the latest measurement.
+    /// How many cohorts fit in [`SECONDS_PER_GROUP`], by the latest measurement.
     group_size: AtomicUsize,
     hand_over: &'a (dyn Fn(Finished) -> Result<()> + Sync),
 }
 
-/// How a task's simulations are spread over lanes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Layout {
-    /// A market for each strategy, with a seed in each lane, so that one piece of code stays hot.
-    SeedsInLanes,
-    /// For each seed, markets with a strategy in each lane. The market is faster so, as the lanes skip work together.
-    StrategiesInLanes {
-        are_constant: bool,
-    },
-    OnEvm,
+/// A cohort while it runs.
+struct Running<'a> {
+    cohort: &'a Cohort,
+    markets: Vec<Markets>,
+    observers: Vec<Option<HabitsObserver>>,
+    /// `None` if the fees are constant.
+    group: Option<Group<'a>>,
 }
 
-struct Task {
-    layout: Layout,
-    strategies: Vec<usize>,
-    seeds: Vec<usize>,
+fn pairings(cohort: &Cohort) -> impl Iterator<Item = Pairing> + Clone {
+    cohort.iter().flat_map(|lanes| &lanes.pairings).copied()
+}
+
+impl Running<'_> {
+    /// Plays the current stretch of each feed.
+    fn play(&mut self, feeds: &[Feed]) {
+        let markets = self.markets.iter_mut().zip(&mut self.observers).zip(self.cohort);
+        let venues = markets.map(|((markets, observer), lanes)| Venue {
+            markets,
+            feed: &feeds[lanes.feed],
+            observer: observer.as_mut().map(|it| it as &mut dyn Observer),
+        });
+        match &mut self.group {
+            Some(group) => group.play(&mut venues.collect::<Vec<_>>()),
+            None => venues.for_each(|venue| venue.markets.play(venue.feed, None, venue.observer)),
+        }
+    }
 }
 
 impl Job<'_> {
-    fn plan(&self) -> Vec<Task> {
-        let threads = self.simulator.pool.current_num_threads();
-        // A strategy's peers are those that could share a market with it: all constant, or none.
-        let natives = || self.strategies.iter().filter_map(|strategy| strategy.native());
-        let peers = [false, true].map(|constant| natives().filter(|native| native.is_constant == constant).count());
-        let layout_of = |strategy: &Prepared| {
-            let Some(native) = strategy.native() else { return Layout::OnEvm };
-            let peers = peers[usize::from(native.is_constant)];
-            let is_light = native.is_constant || native.is_short;
-            match peers >= LEAST_STRATEGIES_IN_LANES && (is_light || self.seeds.len() < LANES / 2) {
-                true => Layout::StrategiesInLanes { are_constant: native.is_constant },
-                false => Layout::SeedsInLanes,
-            }
-        };
-        // Lanes with like order rates have tapes of like length.
-        let mut order: Vec<usize> = (0..self.seeds.len()).collect();
-        for near in order.chunks_mut(16 * LANES) {
-            near.sort_by_cached_key(|&seed| Draws::new(&self.simulator.market, self.seeds[seed]).retail_rate.to_bits());
-        }
-
-        let mut tasks = Vec::new();
-        let [constant, reacting] = [true, false].map(|are_constant| Layout::StrategiesInLanes { are_constant });
-        for layout in [Layout::SeedsInLanes, reacting, constant, Layout::OnEvm] {
-            let strategies: Vec<usize> =
-                (0..self.strategies.len()).filter(|&index| layout_of(self.strategies[index]) == layout).collect();
-            let (seeds_each, strategies_each) = match layout {
-                Layout::OnEvm => (1, 1),
-                Layout::StrategiesInLanes { .. } => (1, usize::MAX),
-                Layout::SeedsInLanes => {
-                    // As many strategies share a tape as leaves each thread several tasks.
-                    let seeds_each = (order.len() * strategies.len().div_ceil(2)).div_ceil(threads).next_multiple_of(8);
-                    let seeds_each = seeds_each.clamp(8, LANES);
-                    let groups = (16 * threads).div_ceil(order.len().div_ceil(seeds_each).max(1));
-                    (seeds_each, strategies.len().div_ceil(groups).max(2))
-                }
-            };
-            for seeds in order.chunks(seeds_each) {
-                let task =
-                    |strategies: &[usize]| Task { layout, strategies: strategies.to_vec(), seeds: seeds.to_vec() };
-                tasks.extend(strategies.chunks(strategies_each).map(task));
-            }
-        }
-        tasks
-    }
-
     fn run(&self, task: &Task) -> Result<()> {
-        let mut waiting = &task.strategies[..];
+        let (feeds, mut waiting) = match task {
+            Task::Native { feeds, cohorts } => (feeds, &cohorts[..]),
+            Task::OnEvm(pairing) => return self.finish(self.run_on_evm(*pairing), 1),
+        };
         while !waiting.is_empty() {
-            let is_divisible = task.layout == Layout::SeedsInLanes;
-            let size = if is_divisible { self.group_size.load(Relaxed).min(waiting.len()) } else { waiting.len() };
-            let (group, later) = waiting.split_at(size);
+            let (cohorts, later) = waiting.split_at(self.group_size.load(Relaxed).min(waiting.len()));
             waiting = later;
 
             let started = Instant::now();
-            let finished = self.run_group(task, group);
-            if is_divisible && !finished.is_empty() {
-                let fitting = SECONDS_PER_GROUP * size as f64 / started.elapsed().as_secs_f64();
+            let finished = self.run_cohorts(feeds, cohorts);
+            if !finished.is_empty() {
+                let fitting = SECONDS_PER_GROUP * cohorts.len() as f64 / started.elapsed().as_secs_f64();
                 self.group_size.store((fitting as usize).max(1), Relaxed);
             }
-            // An interrupted simulation has not reached the end of its tape.
-            self.simulator.check_cancelled()?;
-            self.simulator.progress().advance((size * task.seeds.len()) as u64);
-            (self.hand_over)(finished)?;
+            self.finish(finished, cohorts.iter().flat_map(pairings).count())?;
         }
         Ok(())
     }
 
-    fn run_group(&self, task: &Task, group: &[usize]) -> Finished {
+    fn finish(&self, finished: Finished, simulations: usize) -> Result<()> {
+        // An interrupted simulation has not reached the end of its tape.
+        self.simulator.check_cancelled()?;
+        self.simulator.progress().advance(simulations as u64);
+        (self.hand_over)(finished)
+    }
+
+    fn is_needed(&self, pairing: Pairing) -> bool {
+        self.fatal_at[pairing.strategy].load(Relaxed) > pairing.seed
+    }
+
+    fn run_on_evm(&self, pairing: Pairing) -> Finished {
+        let prepared = self.strategies[pairing.strategy];
+        let AnyCode::Evm(evm) = &prepared.code else { unreachable!("the task follows the code") };
+        let simulate = || simulate_on_evm(self.simulator, prepared, evm, self.seeds[pairing.seed], self.request.keep);
+        Finished::from_iter(self.is_needed(pairing).then(|| (pairing, self.conclude(pairing, simulate(), None))))
+    }
+
+    fn feed(&self, tapes: &Tapes) -> Feed {
         let Simulator { market, simd, .. } = self.simulator;
-        let first_seed = task.seeds.iter().copied().min().unwrap_or_default();
-        let strategies: Vec<_> =
-            group.iter().copied().filter(|&strategy| self.fatal_at[strategy].load(Relaxed) > first_seed).collect();
-        let on_first_seed = |strategy| Pairing { strategy, seed: first_seed };
-        match task.layout {
-            _ if strategies.is_empty() => Vec::new(),
-            Layout::SeedsInLanes => {
-                let seeds: Vec<_> = task.seeds.iter().map(|&seed| self.seeds[seed]).collect();
-                let lanes = |&strategy: &usize| task.seeds.iter().map(|&seed| Pairing { strategy, seed }).collect();
-                self.run_markets(Feed::per_lane(*simd, market, &seeds), strategies.iter().map(lanes).collect())
-            }
-            Layout::StrategiesInLanes { .. } => {
-                let lanes = |strategies: &[usize]| strategies.iter().copied().map(on_first_seed).collect();
-                let feed = Feed::shared(*simd, market, self.seeds[first_seed]);
-                self.run_markets(feed, strategies.chunks(LANES).map(lanes).collect())
-            }
-            Layout::OnEvm => {
-                let pairing = on_first_seed(strategies[0]);
-                let prepared = self.strategies[pairing.strategy];
-                let AnyCode::Evm(evm) = &prepared.code else { unreachable!("the layout follows the code") };
-                let simulation =
-                    simulate_on_evm(self.simulator, prepared, evm, self.seeds[first_seed], self.request.keep);
-                vec![(pairing, self.conclude(pairing, simulation, None))]
+        match tapes {
+            Tapes::Shared(seed) => Feed::shared(*simd, market, self.seeds[*seed]),
+            Tapes::PerLane(seeds) => {
+                Feed::per_lane(*simd, market, &seeds.iter().map(|&seed| self.seeds[seed]).collect::<Vec<_>>())
             }
         }
     }
 
-    /// Runs each stretch of the feed through every market, while it is in cache. Each list fills a market's lanes.
-    fn run_markets(&self, mut feed: Feed, lanes_by_market: Vec<Vec<Pairing>>) -> Finished {
+    fn open<'a>(&'a self, cohort: &'a Cohort) -> Running<'a> {
         let keep = self.request.keep;
-        let open = |pairings: &Vec<Pairing>| {
-            let strategies = || pairings.iter().map(|pairing| self.strategies[pairing.strategy]);
-            let lanes = strategies().map(|prepared| {
-                let native = prepared.native().filter(|native| !native.is_constant)?;
-                Some(Lane::new(&native.strategy, &prepared.slots))
-            });
-            let fees: Vec<_> = strategies().map(|prepared| prepared.fees).collect();
-            let detail = if keep == Keep::Edge { Detail::Edge } else { Detail::Full };
-            let observer = (keep == Keep::Habits).then(|| HabitsObserver::new(pairings.len()));
-            (Markets::new(&self.simulator.market, &fees, detail), lanes.collect::<Option<_>>().map(Group), observer)
+        let open_markets = |lanes: &Lanes| {
+            let fees: Vec<_> = lanes.pairings.iter().map(|pairing| self.strategies[pairing.strategy].fees).collect();
+            Markets::new(&self.simulator.market, &fees, if keep == Keep::Edge { Detail::Edge } else { Detail::Full })
         };
-        let mut opened: Vec<(Markets, Option<Group>, _)> = lanes_by_market.iter().map(open).collect();
-        while !self.simulator.progress().is_cancelled() && feed.advance() {
-            for (markets, group, observer) in &mut opened {
-                let observer = observer.as_mut().map(|observer| observer as &mut dyn Observer);
-                match group {
-                    Some(group) => group.play(markets, &feed, observer),
-                    None => markets.play(&feed, None, observer),
-                }
+        let observer = |lanes: &Lanes| (keep == Keep::Habits).then(|| HabitsObserver::new(lanes.pairings.len()));
+        let member = |pairing: Pairing| {
+            let prepared = self.strategies[pairing.strategy];
+            prepared.native().filter(|native| !native.is_constant).map(|native| (&native.strategy, prepared.slots))
+        };
+        let members = pairings(cohort).map(member).collect::<Option<Vec<_>>>();
+        let group = members.map(|members| Group::new(members, BackEnd::Scalar));
+        let markets = cohort.iter().map(open_markets).collect();
+        Running { cohort, markets, observers: cohort.iter().map(observer).collect(), group }
+    }
+
+    /// Runs each stretch of the feeds through every market, while it is in the cache.
+    fn run_cohorts(&self, tapes: &[Tapes], cohorts: &[Cohort]) -> Finished {
+        let needed = cohorts.iter().filter(|cohort| pairings(cohort).any(|pairing| self.is_needed(pairing)));
+        let mut running: Vec<_> = needed.map(|cohort| self.open(cohort)).collect();
+        let mut feeds: Vec<_> = tapes.iter().map(|tapes| self.feed(tapes)).collect();
+        while !running.is_empty() && !self.simulator.progress().is_cancelled() {
+            if feeds.iter_mut().map(Feed::advance).filter(|&has_rounds| has_rounds).count() == 0 {
+                break;
             }
+            running.iter_mut().for_each(|cohort| cohort.play(&feeds));
         }
+        running.into_iter().flat_map(|cohort| self.close(cohort)).collect()
+    }
+
+    fn close(&self, Running { cohort, markets, observers, group }: Running) -> Finished {
         let mut finished = Finished::new();
-        for (pairings, (markets, mut group, mut observer)) in lanes_by_market.into_iter().zip(opened) {
-            for (lane, pairing) in pairings.into_iter().enumerate() {
-                let tally = group.as_mut().map(|group| std::mem::take(&mut group.0[lane].tally)).unwrap_or_default();
+        for ((lanes, markets), mut observer) in cohort.iter().zip(markets).zip(observers) {
+            for (lane, &pairing) in lanes.pairings.iter().enumerate() {
+                let tally = group.as_ref().map(|group| group.tally(finished.len())).unwrap_or_default();
                 let habits = observer.as_mut().map(|observer| observer.take(lane));
                 let (simulation, fatal) = self.read_tally(pairing, markets.outcome(lane), tally);
                 finished.push((pairing, self.conclude(pairing, Simulation { habits, ..simulation }, fatal)));

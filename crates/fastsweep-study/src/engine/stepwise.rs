@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fastsweep_evm::EvmLane;
-use fastsweep_market::{Board, Detail, Feed, Fees, Lanes, Markets, Observer, Outcome, Strategies};
+use fastsweep_market::{Board, Detail, Feed, Fees, Markets, Observer, Outcome, Strategies, Trades};
 use fastsweep_sol::ir::Entry;
 
 use super::failure::{Failure, FailureGroup, FailureKind, Failures};
@@ -18,7 +18,7 @@ struct Callback<F> {
 }
 
 impl<F: FnMut(&mut Board) -> ControlFlow<()>> Strategies for Callback<F> {
-    fn after_swap(&mut self, _: Lanes, board: &mut Board) {
+    fn after_swap(&mut self, _: &Trades, board: &mut Board) {
         if self.flow.is_continue() {
             self.flow = (self.after_swap)(board);
         }

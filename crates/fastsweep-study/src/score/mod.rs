@@ -3,3 +3,4 @@
 pub(crate) mod confirm;
 pub(crate) mod paired;
 pub(crate) mod run;
+pub(crate) mod slow_calls;

@@ -7,6 +7,7 @@ use fastsweep_sol::Source;
 use serde::Serialize;
 
 use super::paired::Paired;
+use super::slow_calls::{SlowCalls, interpreted_calls};
 use crate::check::preview::open_with_preview;
 use crate::check::verdict::{Checked, Cleared, Submission, clear_submissions};
 use crate::engine::evaluate::WAVE;
@@ -43,7 +44,10 @@ pub struct Score {
     pub reproduces_golden_seed: bool,
     /// Wall time, compiling included.
     pub seconds_per_simulation: f64,
-    /// The IR, the machine code and how the tiers fared, if the settings ask for a listing.
+    /// If compiled code finished under 95% of the calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slow_calls: Option<SlowCalls>,
+    /// The compiler's stages and how its code fared, if the settings ask for a dump.
     #[serde(skip)]
     pub listing: Option<String>,
 }
@@ -111,6 +115,7 @@ impl Totals {
             verification: checked.verification().clone(),
             reproduces_golden_seed: has_official_math(),
             seconds_per_simulation: 0.0,
+            slow_calls: None,
             listing: submission.prepared.listing(simulator, self.calls),
         }
     }
@@ -179,6 +184,8 @@ pub(crate) fn score_submissions<const N: usize>(
     let mut totals: [Totals; N] = std::array::from_fn(|_| Totals::default());
     let mut cleared: [Cleared; N] = std::array::from_fn(|_| Cleared::default());
 
+    let interpreted_before = submissions.map(|submission| interpreted_calls(&submission.prepared));
+
     simulator.progress().begin("simulating", (N * seeds.count()) as u64);
     for wave in seeds.chunks(WAVE) {
         let mut simulations = Vec::new();
@@ -196,9 +203,12 @@ pub(crate) fn score_submissions<const N: usize>(
     }
 
     let mut scores = Vec::new();
-    for ((submission, totals), cleared) in submissions.into_iter().zip(totals).zip(cleared) {
+    for (file, (totals, cleared)) in totals.into_iter().zip(cleared).enumerate() {
+        let submission = submissions[file];
+        let interpreted = interpreted_calls(&submission.prepared) - interpreted_before[file];
+        let slow_calls = SlowCalls::of(&submission.prepared, interpreted, totals.calls);
         let checked = submission.check(simulator, seeds, cleared)?;
-        scores.push(totals.score(simulator, submission, seeds, &checked));
+        scores.push(Score { slow_calls, ..totals.score(simulator, submission, seeds, &checked) });
     }
     let seconds_per_simulation = started.elapsed().as_secs_f64() / (N * seeds.count()) as f64;
     Ok(std::array::from_fn(|index| Score { seconds_per_simulation, ..scores[index].clone() }))

@@ -1,4 +1,4 @@
-//! Random strategies through both tiers and revm.
+//! Random strategies through the interpreter, both back ends and revm.
 //!
 //! `FASTSWEEP_GENERATED=0..1999` picks the generator's seeds for a longer run.
 
@@ -6,14 +6,14 @@ use fastsweep_evm::CompileError;
 use fastsweep_study::{Seeds, Source};
 use rayon::prelude::*;
 
-use crate::engines::{Case, Engines};
+use crate::engines::{Case, Coverage, Engines};
 use crate::generator::Generator;
 use crate::support::TOOLCHAIN;
 
 const CALLS: usize = 200;
 
-/// The number of calls that returned, or `None` if the challenge would not accept the strategy.
-fn check(generator: &mut Generator, source: &Source) -> Result<Option<usize>, String> {
+/// The number of calls that returned and how many ran in columns, or `None` if the challenge would not accept the strategy.
+fn check(generator: &mut Generator, source: &Source) -> Result<Option<(usize, Coverage)>, String> {
     let program = fastsweep_sol::compile(source).map_err(|errors| errors[0].render(source))?;
     let artifact = match TOOLCHAIN.compile(source) {
         Err(CompileError::Refused(errors))
@@ -29,16 +29,17 @@ fn check(generator: &mut Generator, source: &Source) -> Result<Option<usize>, St
         generator.disturb(&mut slots);
         let case = Case { slots, board: generator.trade(step) };
         let call;
-        (call, slots) = engines.check_general(&case)?;
+        (call, slots) = engines.check_interpreter(&case)?;
         returned += usize::from(call.results.is_ok());
         cases.push(case);
     }
-    [CALLS - 3..CALLS, 0..30, 0..CALLS].into_iter().try_for_each(|seen| engines.check_narrow(&cases, seen))?;
-    Ok(Some(returned))
+    let profiles = [CALLS - 3..CALLS, 0..30, 0..CALLS];
+    let coverage = profiles.into_iter().map(|seen| engines.check_compiled(&cases, seen)).sum::<Result<_, _>>()?;
+    Ok(Some((returned, coverage)))
 }
 
 #[test]
-fn generated_strategies_agree_on_both_tiers_and_revm() {
+fn generated_strategies_agree_on_the_interpreter_both_back_ends_and_revm() {
     let seeds: Seeds = std::env::var("FASTSWEEP_GENERATED").as_deref().unwrap_or("0..39").parse().unwrap();
     let results: Vec<_> = seeds
         .to_vec()
@@ -50,13 +51,16 @@ fn generated_strategies_agree_on_both_tiers_and_revm() {
                 .inspect_err(|complaint| println!("seed {seed}: {complaint}\n{}", source.text()))
         })
         .collect();
-    let checked: Vec<usize> = results.iter().flatten().flatten().copied().collect();
+    let (checked, coverages): (Vec<usize>, Vec<Coverage>) = results.iter().flatten().flatten().copied().unzip();
+    let coverage: Coverage = coverages.into_iter().sum();
     let (failed, returned) = (results.iter().filter(|result| result.is_err()).count(), checked.iter().sum::<usize>());
     println!(
-        "{} strategies agree and {failed} do not; {returned} of their {} calls returned",
+        "{} strategies agree and {failed} do not; {returned} of their {} calls returned; {coverage:?}",
         checked.len(),
         checked.len() * CALLS
     );
     assert_eq!(failed, 0);
     assert!(2 * returned > seeds.count() * CALLS, "too few calls got to their end to show anything");
+    assert!(coverage.calls > returned / 8, "too few strategies could run in columns");
+    assert!(100 * coverage.in_columns >= 95 * coverage.calls, "column code abandons too many calls");
 }

@@ -1,8 +1,8 @@
 //! Both engines against the official engine's own answers. Every comparison is `==`.
 
 use fastsweep_evm::{Ending, Machine};
-use fastsweep_jit::{Options, Profiles, StopKind, Strategy};
-use fastsweep_market::{Feed, wad};
+use fastsweep_jit::{BackEnd, Options, Profiles, StopKind, Strategy};
+use fastsweep_market::{Feed, simd_levels, wad};
 use fastsweep_sol::ir::{Entry, Slots, Word};
 use fastsweep_study::{Draws, Engine, MarketConfig, Runner, Seeds, Settings, SimdLevel, Simulation, digest};
 use rayon::prelude::*;
@@ -57,25 +57,19 @@ fn runs_without_gas_failures() -> Vec<Row> {
     golden_table("runs").into_iter().filter(|row| row["oog"] == "0").collect()
 }
 
-/// The best level of this machine, and each one below it.
-fn simd_levels() -> Vec<SimdLevel> {
-    let best = SimdLevel::new();
-    let mut levels = vec![best, SimdLevel::baseline()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend([best.as_avx2().map(SimdLevel::Avx2), best.as_sse4_2().map(SimdLevel::Sse4_2)].into_iter().flatten());
-    levels.dedup_by_key(|level| std::mem::discriminant(level));
-    levels
-}
-
 #[test]
 fn native_runs_match_at_every_simd_width() {
     for simd in simd_levels() {
-        check_runs(&runner(Settings { simd, ..unchecked() }), &runs_without_gas_failures());
+        let on = |back_end| {
+            runner(Settings { simd, jit: Options { back_end: Some(back_end), ..Options::default() }, ..unchecked() })
+        };
+        check_runs(&on(BackEnd::Scalar), &runs_without_gas_failures());
+        check_runs(&on(BackEnd::Columns), &runs_without_gas_failures());
     }
 }
 
 #[test]
-fn the_general_tier_alone_matches() {
+fn the_interpreter_alone_matches() {
     let jit = Options { warm_up: u64::MAX, ..Options::default() };
     let first_seeds: Vec<_> = runs_without_gas_failures().into_iter().filter(|row| row["seed"] == "0").collect();
     check_runs(&runner(Settings { jit, ..unchecked() }), &first_seeds);

@@ -98,7 +98,7 @@ fn check(path: &Path) -> Result<(), String> {
             .iter_mut()
             .zip(arguments.split(',').filter(|argument| !argument.trim().is_empty()))
             .for_each(|(slot, argument)| *slot = word(argument));
-        let (call, after) = engines.check_general(&case)?;
+        let (call, after) = engines.check_interpreter(&case)?;
         let found = match &call.results {
             Ok(_) => after[29].to_string(),
             Err(Stop { kind: StopKind::Reverted(cause), span }) => {
@@ -121,7 +121,7 @@ fn check(path: &Path) -> Result<(), String> {
     (0..cases.len())
         .map(|index| index..index + 1)
         .chain(std::iter::once(0..cases.len()))
-        .try_for_each(|seen| engines.check_narrow(&cases, seen))
+        .try_for_each(|seen| engines.check_compiled(&cases, seen).map(drop))
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use fastsweep_evm::Toolchain;
-use fastsweep_market::{Board, Detail, Feed, Fees, Lanes, MarketConfig, Markets, SimdLevel, Strategies};
+use fastsweep_market::{Board, Detail, Feed, Fees, MarketConfig, Markets, SimdLevel, Strategies, Trades};
 use fastsweep_study::{Runner, Settings, Source, ToolchainOptions, load_strategy};
 
 pub fn repository() -> PathBuf {
@@ -45,7 +45,7 @@ pub const RESERVES: [u128; 2] = [100 * 10_u128.pow(18), 10_000 * 10_u128.pow(18)
 pub fn each_call(seed: u64, steps: u32, opening_fees: Fees, after_swap: impl FnMut(&mut Board)) {
     struct Callback<F>(F);
     impl<F: FnMut(&mut Board)> Strategies for Callback<F> {
-        fn after_swap(&mut self, _: Lanes, board: &mut Board) {
+        fn after_swap(&mut self, _: &Trades, board: &mut Board) {
             self.0(board);
         }
     }

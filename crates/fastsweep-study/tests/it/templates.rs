@@ -69,7 +69,7 @@ fn worst_ratio(candidate: &Source, profiles: &Profiles, prices: Prices) -> Optio
             assert_eq!(Some([fees.bid, fees.ask].map(Word::from)), receipt.ending.fees());
         }
         assert!(
-            lane.tally
+            lane.tally()
                 .fatal
                 .as_ref()
                 .map_or(*lane.slots() == slots, |fatal| matches!(fatal.answer, Answer::OutOfGasOnEvm { .. })),

@@ -183,7 +183,7 @@ pub struct SweepArgs {
 #[derive(Args)]
 pub struct RunArgs {
     pub strategy: PathBuf,
-    /// Print the IR, the machine code, and the tiers' hit rates and timings to standard error
+    /// Print each stage of the compiler with its source lines, and how the code fared, to standard error
     #[arg(long)]
     pub dump: bool,
     #[command(flatten)]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use fastsweep_study::{
-    Comparison, Engine, Folder, GasReport, JitOptions, Journal, Market, MarketConfig, Result, Runner, Score, Seeds,
-    Settings, Source, grouped, json,
+    Comparison, Engine, Folder, GasReport, Journal, Market, MarketConfig, Result, Runner, Score, Seeds, Settings,
+    Source, grouped, json,
 };
 use serde::Serialize;
 
@@ -105,7 +105,7 @@ pub fn run(args: &RunArgs, connect: Option<Connect>) -> Result<Output> {
     let scoring = &args.scoring;
     let settings = || {
         Ok(Settings {
-            jit: JitOptions { keep_listing: args.dump, ..JitOptions::default() },
+            dump: args.dump,
             fail_fast: args.fail_fast.is_on,
             cluster: args.cluster.connect(connect)?,
             ..scoring.common.settings(&scoring.engine)
@@ -145,11 +145,21 @@ fn describe_score(page: &mut Page, score: &Score) {
     page.field("Calls", grouped(score.calls));
     page.failures("Failed calls", &score.failures);
     page.verification("Checked", &score.verification);
+    describe_slow_calls(page, "Slow calls", score);
     page.platform(score.reproduces_golden_seed);
     gas_table(page, &[(&score.name, score)]);
     page.line("");
     // Entrants' scripts read this line, as they read the official engine's.
     page.line(format!("{} Edge: {:.2}", score.name, score.mean_edge));
+}
+
+fn describe_slow_calls(page: &mut Page, label: &str, score: &Score) {
+    let Some(slow) = &score.slow_calls else { return };
+    let place = slow.line.map(|line| format!("line {line}: ")).unwrap_or_default();
+    page.field(
+        label,
+        format!("{:.0}% ran on the interpreter ({place}{})", 100.0 * (1.0 - slow.compiled_share), slow.cause),
+    );
 }
 
 /// Of one file's scores, the one whose verdict is the least reassuring.
@@ -202,6 +212,7 @@ fn describe_comparison(page: &mut Page, comparison: &Comparison, paths: &[PathBu
         page.field("  mean edge", with_error(score.mean_edge, score.se, 2));
         page.failures("  failed", &score.failures);
         page.verification("  checked", &score.verification);
+        describe_slow_calls(page, "  slow calls", score);
     }
     page.field("Seeds", format!("{} ({})", comparison.a.seeds, count(comparison.paired.n, "pair")));
     page.market(&comparison.market);

@@ -87,6 +87,6 @@ fn sample_is_in_doubt(simulator: &Simulator, source: &Source, seeds: &Seeds) -> 
             (_, Some(bound)) if bound > SAFE_GAS => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         });
-        native.gas_use(lane.tally.gas).in_doubt
+        native.gas_use(lane.tally().gas).in_doubt
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, RangeInclusive};
 
 use fastsweep_evm::{Ending, Machine};
-use fastsweep_jit::{Answer, Lane, Profile, Slots, Strategy};
+use fastsweep_jit::{Answer, BackEnd, Lane, Profile, Slots, Strategy};
 use fastsweep_market::{Board, Fees, Trade};
 use fastsweep_sol::Source;
 use fastsweep_sol::ir::{Entry, Word};
@@ -60,7 +60,8 @@ pub(super) trait Subject {
 struct NativeSubject<'a> {
     strategy: &'a Strategy,
     opening_fees: Fees,
-    lane: Lane<'a>,
+    /// One for each back end, with the one to be reported first.
+    lanes: Vec<Lane<'a>>,
     profile: Profile,
 }
 
@@ -72,15 +73,23 @@ impl Subject for NativeSubject<'_> {
     }
 
     fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)> {
-        // The general tier runs beside the lane, for the branches taken and both bounds on gas.
+        // The interpreter runs beside the lanes, for the branches taken and both bounds on gas.
         let inputs = board.trade(0).words().map(Word::from);
-        let mut slots = *self.lane.slots();
-        let general = self.strategy.interpret(&inputs, &mut slots, Some(&mut self.profile));
-        Ok((self.lane.call(board, 0).0, general.least_gas..=general.usage.static_bound()))
+        let mut slots = *self.lanes[0].slots();
+        let call = self.strategy.interpret(&inputs, &mut slots, Some(&mut self.profile));
+        let mut answers: Vec<_> = self.lanes.iter_mut().map(|lane| lane.call(board, 0).0).collect();
+
+        // If the back ends disagree, revm must see one that departs from the interpreter.
+        let expected = Answer::from(&call);
+        let departing =
+            answers.iter().zip(&self.lanes).position(|(answer, lane)| *answer != expected || *lane.slots() != slots);
+        let reported = departing.unwrap_or(0);
+        self.lanes.swap(0, reported);
+        Ok((answers.swap_remove(reported), call.least_gas..=call.usage.static_bound()))
     }
 
     fn slots(&self) -> Option<&Slots> {
-        Some(self.lane.slots())
+        Some(self.lanes[0].slots())
     }
 }
 
@@ -160,9 +169,12 @@ pub(super) fn compare_native(
     options: &ParityOptions,
 ) -> Result<Findings> {
     let strategy = &prepared.native().expect("parity starts from native code").strategy;
-    let lane = Lane::new(strategy, &prepared.slots);
+    // After a run, the back ends that it used. Before one, all that it might use.
+    let used = strategy.compile_report().back_ends_used;
+    let back_ends = if used.is_empty() { vec![BackEnd::Scalar, BackEnd::Columns] } else { used };
+    let lanes = back_ends.into_iter().map(|back_end| Lane::on(strategy, &prepared.slots, back_end)).collect();
     let profile = Profile::new(strategy.program());
-    let mut subject = NativeSubject { strategy, opening_fees: prepared.fees, lane, profile };
+    let mut subject = NativeSubject { strategy, opening_fees: prepared.fees, lanes, profile };
     let findings = compare_seed(simulator, &mut subject, &prepared.source, evm, seed, options)?;
     Ok(Findings { coverage: Coverage::of(&subject.profile, strategy.program()), ..findings })
 }

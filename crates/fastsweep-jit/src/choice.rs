@@ -1,0 +1,88 @@
+//! Chooses the back end by what a call costs on each, as measured on the work itself.
+//!
+//! Columns win on long fixed-point arithmetic, and scalar code on short integers and on loops whose lanes part ways. Where
+//! the line lies depends on the processor, so no estimate does as well as a few stretches on each.
+
+use std::time::Duration;
+
+use crate::BackEnd;
+
+/// With fewer simulations, too few are called in a turn to fill the vectors.
+const LEAST_SIMULATIONS: usize = 16;
+/// Each back end is timed on so many stretches, and its best counts: other work can only add to a time.
+const STRETCHES: u32 = 4;
+/// Scalar code is tried once the columns have run for so many times as long as they took to compile.
+const PATIENCE: u32 = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Trial {
+    stretches: u32,
+    least_per_call: Option<f64>,
+    total: Duration,
+}
+
+/// The trials of one family, by the size of the group in powers of two.
+#[derive(Default)]
+pub(crate) struct Trials([[Trial; 2]; 5]);
+
+fn size_class(simulations: usize) -> Option<usize> {
+    Some(((simulations / LEAST_SIMULATIONS).checked_ilog2()? as usize).min(4))
+}
+
+impl Trials {
+    /// The back end for a group's next stretch. `compile_time` is that of the latest code.
+    pub fn choose(&self, simulations: usize, compile_time: Duration) -> BackEnd {
+        let Some(class) = size_class(simulations) else { return BackEnd::Scalar };
+        let [scalar, columns] = self.0[class];
+        let tries_scalar = columns.stretches >= STRETCHES && columns.total >= PATIENCE * compile_time;
+        let is_scalar = match scalar.stretches {
+            0 => tries_scalar,
+            1..STRETCHES => columns.stretches >= STRETCHES,
+            _ => columns.stretches >= STRETCHES && scalar.least_per_call < columns.least_per_call,
+        };
+        if is_scalar { BackEnd::Scalar } else { BackEnd::Columns }
+    }
+
+    /// Notes how long a stretch took, without its calls on the interpreter.
+    pub fn record(&mut self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
+        let Some(class) = size_class(simulations).filter(|_| calls > 0) else { return };
+        let (trial, per_call) = (&mut self.0[class][back_end as usize], time.as_secs_f64() / calls as f64);
+        // Later stretches would only give the back end in use more chances of a lucky time.
+        if trial.stretches < 4 * STRETCHES {
+            trial.least_per_call = Some(trial.least_per_call.map_or(per_call, |least| least.min(per_call)));
+        }
+        trial.stretches = trial.stretches.saturating_add(1);
+        trial.total += time;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The back ends of a group's stretches, if a call takes so many nanoseconds on scalar code and on columns.
+    fn choices(simulations: usize, nanoseconds: [u64; 2], compile_time: Duration) -> Vec<BackEnd> {
+        let mut trials = Trials::default();
+        let stretch = |_| {
+            let back_end = trials.choose(simulations, compile_time);
+            trials.record(back_end, simulations, Duration::from_nanos(10_000 * nanoseconds[back_end as usize]), 10_000);
+            back_end
+        };
+        (0..100).map(stretch).collect()
+    }
+
+    #[test]
+    fn the_faster_back_end_gets_nearly_all_the_work() {
+        for (nanoseconds, faster) in [([100, 60], BackEnd::Columns), ([60, 100], BackEnd::Scalar)] {
+            let all = choices(128, nanoseconds, Duration::from_millis(1));
+            assert_eq!(all.iter().filter(|&&back_end| back_end != faster).count(), 4);
+            assert_eq!(all[99], faster);
+        }
+    }
+
+    #[test]
+    fn small_groups_and_short_jobs_compile_only_once() {
+        assert_eq!(choices(15, [100, 1], Duration::ZERO), [BackEnd::Scalar; 100]);
+        assert_eq!(choices(128, [1, 100], Duration::from_secs(1)), [BackEnd::Columns; 100]);
+    }
+}

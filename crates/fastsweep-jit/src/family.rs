@@ -1,0 +1,263 @@
+//! Strategies that share compiled code, and the choice of when to compile it.
+//!
+//! A study's candidates are one program with different immutables. Those in which they differ become the code's
+//! parameters, so the study is compiled once. A strategy by itself is a family of one, and has only constants.
+
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::{Duration, Instant};
+
+use alloy_primitives::{B256, keccak256};
+use fastsweep_market::Board;
+use fastsweep_sol::ir::{Program, Word};
+
+use crate::choice::Trials;
+use crate::code::{BackEnd, Code, Immutables, optimised};
+use crate::gas::Pricer;
+use crate::profile::Seen;
+use crate::specialise::{Immutable, Request};
+use crate::ssa::Ssa;
+use crate::{Options, Prices, Profile, Slots, columns, scalar};
+
+/// How the interpreter and the compiler have fared.
+#[derive(Clone, Debug, Default)]
+pub struct CompileReport {
+    pub interpreted_calls: u64,
+    pub compiles: u32,
+    pub compile_time: Duration,
+    /// The one that the latest group ran on.
+    pub back_end: Option<BackEnd>,
+    /// Those that any group ran on.
+    pub back_ends_used: Vec<BackEnd>,
+    /// Of the latest code. Zero if there is none.
+    pub code_bytes: usize,
+}
+
+/// The code for one back end.
+#[derive(Default)]
+struct Build {
+    code: Option<Arc<Code>>,
+    attempts: u32,
+    /// At the last attempt: the profile's news, the count of interpreted calls, and what the immutables were.
+    news: u64,
+    interpreted_calls: u64,
+    immutables: Immutables,
+}
+
+/// A call that compiled code has abandoned.
+#[derive(Clone)]
+pub(crate) struct Miss {
+    pub board: Box<Board>,
+    pub lane: usize,
+    pub slots: Slots,
+    pub immutables: Vec<Word>,
+}
+
+/// Programs that differ only in their constants. They share a profile, and those with equal programs are a family.
+pub(crate) struct Shape {
+    pub profile: Arc<Mutex<Profile>>,
+    families: Mutex<Vec<Weak<Family>>>,
+}
+
+#[derive(Default)]
+struct State {
+    /// For each immutable: the first member's, whether another differs, and how wide they all are.
+    immutables: Vec<(Word, bool, Seen)>,
+    builds: [Build; 2],
+    trials: Trials,
+    last_compile_time: Duration,
+    miss: Option<Miss>,
+    report: CompileReport,
+}
+
+pub(crate) struct Family {
+    /// That of the first member. The others' differ only in their spans.
+    program: Arc<Program>,
+    /// Of its program, without the spans.
+    hash: B256,
+    profile: Arc<Mutex<Profile>>,
+    pub options: Options,
+    /// If its calls are priced: the prices, and [`Request::spare_cells`].
+    pricing: Option<(Prices, u64)>,
+    state: Mutex<State>,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no thread panics while it compiles or profiles")
+}
+
+impl BackEnd {
+    fn target(self) -> crate::specialise::Target {
+        match self {
+            Self::Scalar => scalar::TARGET,
+            Self::Columns => columns::TARGET,
+        }
+    }
+}
+
+impl State {
+    fn immutables(&self, back_end: BackEnd) -> Immutables {
+        let mut all = Immutables::default();
+        for &(first, varies, seen) in &self.immutables {
+            all.each.push(if varies { Immutable::Varied(all.parameters.len()) } else { Immutable::Fixed(first) });
+            all.parameters.extend(back_end.target().allowing(seen).filter(|_| varies).map(|width| width.range()));
+        }
+        all
+    }
+}
+
+impl Shape {
+    pub fn new(program: &Program) -> Self {
+        Self { profile: Arc::new(Mutex::new(Profile::new(program))), families: Mutex::default() }
+    }
+
+    /// Adds a strategy to its family, which is founded if it has no living member.
+    pub fn family_of(
+        &self,
+        program: &Arc<Program>,
+        immutables: &[Word],
+        options: Options,
+        pricer: Option<&Pricer>,
+    ) -> Arc<Family> {
+        let hash = keccak256([program.to_string().as_bytes(), &program.data].concat());
+        let pricing = pricer.map(|pricer| (pricer.prices.clone(), pricer.spare_cells));
+        let mut families = lock(&self.families);
+        families.retain(|family| family.strong_count() > 0);
+        let is_own =
+            |family: &Arc<Family>| family.hash == hash && family.options.is_same(&options) && family.pricing == pricing;
+        let family = families.iter().filter_map(Weak::upgrade).find(is_own).unwrap_or_else(|| {
+            let (program, profile) = (program.clone(), self.profile.clone());
+            let family = Arc::new(Family { program, hash, profile, options, pricing, state: Mutex::default() });
+            families.push(Arc::downgrade(&family));
+            family
+        });
+        family.add_member(immutables);
+        family
+    }
+}
+
+impl Family {
+    fn add_member(&self, immutables: &[Word]) {
+        let known = &mut lock(&self.state).immutables;
+        if known.is_empty() {
+            known.extend(immutables.iter().map(|&word| (word, false, Seen::default())));
+        }
+        for ((first, varies, seen), &word) in known.iter_mut().zip(immutables) {
+            *varies |= *first != word;
+            seen.note(word);
+        }
+    }
+
+    pub fn report(&self) -> CompileReport {
+        lock(&self.state).report.clone()
+    }
+
+    /// The back end for the next stretch of a group of so many simulations.
+    pub fn choose(&self, simulations: usize) -> BackEnd {
+        let mut state = lock(&self.state);
+        let chosen = match self.options.back_end {
+            Some(forced) => forced,
+            None if fastsweep_kernels::is_fast_at(self.options.simd) => {
+                state.trials.choose(simulations, state.last_compile_time)
+            }
+            None => BackEnd::Scalar,
+        };
+        let columns = &state.builds[BackEnd::Columns as usize];
+        let can_run = columns.attempts == 0 || columns.code.is_some();
+        let chosen = if can_run { chosen } else { BackEnd::Scalar };
+        state.report.back_end = Some(chosen);
+        if !state.report.back_ends_used.contains(&chosen) {
+            state.report.back_ends_used.push(chosen);
+        }
+        chosen
+    }
+
+    pub fn record(&self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
+        lock(&self.state).trials.record(back_end, simulations, time, calls);
+    }
+
+    pub fn note_interpreted_call(&self) {
+        lock(&self.state).report.interpreted_calls += 1;
+    }
+
+    /// Keeps one miss in so many, as copying a board costs as much as interpreting a light call.
+    pub fn note_miss(&self, miss: impl FnOnce() -> Miss) {
+        const SAMPLE: u64 = 61;
+        let mut state = lock(&self.state);
+        if state.report.interpreted_calls.is_multiple_of(SAMPLE) {
+            state.miss = Some(miss());
+        }
+    }
+
+    pub fn recent_miss(&self) -> Option<Miss> {
+        lock(&self.state).miss.clone()
+    }
+
+    /// The SSA form for the profile as it is now, with the immutables that it assumes and the number of edges.
+    pub fn specialise(&self, back_end: BackEnd, inspect: impl FnMut(&str, &Ssa)) -> Option<(Ssa, Immutables, usize)> {
+        let immutables = lock(&self.state).immutables(back_end);
+        self.specialise_for(immutables, back_end, inspect)
+    }
+
+    fn specialise_for(
+        &self,
+        immutables: Immutables,
+        back_end: BackEnd,
+        inspect: impl FnMut(&str, &Ssa),
+    ) -> Option<(Ssa, Immutables, usize)> {
+        let request = Request {
+            program: &self.program,
+            immutables: &immutables.each,
+            parameters: &immutables.parameters,
+            target: back_end.target(),
+            spare_cells: self.pricing.as_ref().map(|&(_, spare_cells)| spare_cells),
+            light_gas: self.options.estimate_above,
+            finds_branches: self.options.finds_branches,
+        };
+        let mut profile = lock(&self.profile);
+        let ssa = optimised(request, &mut profile, self.options.verifies, inspect)?;
+        Some((ssa, immutables, profile.edges as usize))
+    }
+
+    /// The best code so far. It is scalar if columns cannot run the strategy.
+    pub fn code(&self, back_end: BackEnd) -> Option<Arc<Code>> {
+        let mut state = lock(&self.state);
+        let columns = (back_end == BackEnd::Columns).then(|| self.updated(&mut state, back_end)).flatten();
+        columns.or_else(|| self.updated(&mut state, BackEnd::Scalar))
+    }
+
+    /// Compiles again if the profile has news and the interpreted calls have cost about as much as compiling does, or if
+    /// a new member cannot use the code.
+    fn updated(&self, state: &mut State, back_end: BackEnd) -> Option<Arc<Code>> {
+        let (calls, news) = Some(lock(&self.profile)).map(|profile| (profile.calls, profile.news))?;
+        let (immutables, build) = (state.immutables(back_end), &state.builds[back_end as usize]);
+        let patience = self.options.warm_up.saturating_mul(1 << build.attempts.min(16));
+        let has_waited = state.report.interpreted_calls - build.interpreted_calls >= patience;
+        let is_due = build.attempts == 0
+            || (self.options.recompiles && has_waited && news != build.news)
+            || immutables != build.immutables;
+        if !is_due || calls < self.options.warm_up {
+            return build.code.clone();
+        }
+
+        let started = Instant::now();
+        let specialised = self.specialise_for(immutables.clone(), back_end, |_, _| {});
+        let code = specialised
+            .and_then(|(ssa, immutables, edges)| Code::compile(ssa, back_end, self.options.simd, immutables, edges));
+        state.last_compile_time = started.elapsed();
+        let State { builds, report, .. } = state;
+        report.compiles += 1;
+        report.compile_time += started.elapsed();
+        if let Some(code) = &code {
+            report.code_bytes = code.bytes();
+        }
+
+        let build = &mut builds[back_end as usize];
+        build.attempts += u32::from(immutables == build.immutables || build.attempts == 0);
+        build.news = news;
+        build.interpreted_calls = report.interpreted_calls;
+        build.immutables = immutables;
+        // Old scalar code is better than none. Columns that no longer compile give way to scalar code.
+        build.code = code.map(Arc::new).or(build.code.take().filter(|_| back_end == BackEnd::Scalar));
+        build.code.clone()
+    }
+}

@@ -1,0 +1,387 @@
+//! Simulations that run together, and the way from a market's turn to compiled code or the interpreter.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fastsweep_kernels::{Mask, lanes_of};
+use fastsweep_market::{Board, Feed, Markets, Observer, Stagger, Trader};
+use smallvec::SmallVec;
+
+use crate::code::{Code, Ending, Machine};
+use crate::columns::Batch;
+use crate::instance::Instance;
+use crate::memory::with_memory;
+use crate::{Answer, BackEnd, Slots, Strategy, Tally, scalar};
+
+const STRAGGLERS_ONE_IN: u32 = 6;
+
+/// A market, with what it plays and who watches.
+pub struct Venue<'a> {
+    pub markets: &'a mut Markets,
+    pub feed: &'a Feed,
+    pub observer: Option<&'a mut dyn Observer>,
+}
+
+/// The boards of some markets, by simulation.
+pub(crate) struct Boards<'a> {
+    pub boards: SmallVec<[&'a mut Board; 8]>,
+    /// Each simulation's board, and its lane there.
+    pub places: &'a [(usize, usize)],
+}
+
+impl Boards<'_> {
+    #[inline(always)]
+    pub fn get(&self, simulation: usize) -> (&Board, usize) {
+        let (board, lane) = self.places[simulation];
+        (self.boards[board], lane)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, simulation: usize) -> (&mut Board, usize) {
+        let (board, lane) = self.places[simulation];
+        (self.boards[board], lane)
+    }
+}
+
+/// Simulations of one family of strategies.
+pub struct Group<'a> {
+    instances: Vec<Instance<'a>>,
+    wanted: BackEnd,
+    code: Option<Arc<Code>>,
+    /// With column code, this has the slots of each instance that the code admits.
+    batch: Option<Batch>,
+    prices: Arc<[u64]>,
+    amounts: Vec<[u64; 2]>,
+    /// Whether the interpreter has run since the code and the prices were fetched.
+    is_stale: bool,
+    /// For each instance, the highest bound that compiled code has given.
+    peaks: Vec<f64>,
+    /// Since the stretch began: the calls, and the time spent on interpreting and compiling.
+    calls: u64,
+    cold_time: Duration,
+}
+
+impl<'a> Group<'a> {
+    /// Takes each simulation's strategy and its first slots. The strategies must [share code](Strategy::shares_code).
+    ///
+    /// `back_end` answers single calls. [`Self::play`] makes its own choice.
+    pub fn new(members: impl IntoIterator<Item = (&'a Strategy, Slots)>, back_end: BackEnd) -> Self {
+        let instances: Vec<_> = members.into_iter().map(|(strategy, slots)| Instance::new(strategy, slots)).collect();
+        assert!(instances.iter().all(|instance| instance.strategy.shares_code(instances[0].strategy)));
+        Self {
+            peaks: vec![0.0; instances.len()],
+            instances,
+            wanted: back_end,
+            code: None,
+            batch: None,
+            prices: Arc::default(),
+            amounts: Vec::new(),
+            is_stale: true,
+            calls: 0,
+            cold_time: Duration::ZERO,
+        }
+    }
+
+    /// Plays each feed's current stretch. The simulations fill the lanes of the markets in order.
+    pub fn play(&mut self, venues: &mut [Venue]) {
+        let lanes = venues
+            .iter()
+            .enumerate()
+            .flat_map(|(board, venue)| (0..venue.markets.lanes()).map(move |lane| (board, lane)));
+        let mut places: Vec<_> = lanes.collect();
+        let family = &self.instances[0].strategy.family;
+        let wanted = family.choose(places.len());
+        self.is_stale |= std::mem::replace(&mut self.wanted, wanted) != wanted;
+        self.refresh();
+        let (started, back_end) = (Instant::now(), self.code.as_ref().map(|code| code.back_end()));
+        (self.calls, self.cold_time) = (0, Duration::ZERO);
+        with_memory(|memory| {
+            let is_heavy =
+                matches!(self.code.as_deref(), Some(Code { machine: Machine::Columns(code), .. }) if code.is_heavy());
+            if is_heavy && venues.iter().all(|venue| venue.observer.is_none()) {
+                return self.play_staggered(venues, &places, memory);
+            }
+            if self.batch.is_some() {
+                return self.play_together(venues, 0, &places, memory);
+            }
+            // Scalar code gains nothing from other markets, and one at a time stays in the cache.
+            places.iter_mut().for_each(|place| place.0 = 0);
+            let mut first = 0;
+            for venue in venues {
+                self.play_together(std::slice::from_mut(venue), first, &places, memory);
+                first += venue.markets.lanes();
+            }
+        });
+        if let Some(back_end) = back_end {
+            family.record(back_end, places.len(), started.elapsed().saturating_sub(self.cold_time), self.calls);
+        }
+    }
+
+    fn play_staggered(&mut self, venues: &mut [Venue], places: &[(usize, usize)], memory: &mut [u8]) {
+        let mut staggers: Vec<_> = venues.iter().map(|venue| Stagger::new(venue.markets, venue.feed)).collect();
+        let free_lanes = |staggers: &[Stagger]| staggers.iter().map(Stagger::free_lanes).sum::<u32>();
+        let mut called = Vec::with_capacity(places.len());
+        while let at_first @ 1.. = free_lanes(&staggers) {
+            // The last few lanes may take long to trade, and can come along next time.
+            while free_lanes(&staggers) > at_first / STRAGGLERS_ONE_IN {
+                staggers
+                    .iter_mut()
+                    .zip(&mut *venues)
+                    .for_each(|(stagger, venue)| stagger.advance(venue.markets, venue.feed));
+            }
+            let mut next = 0;
+            called.clear();
+            for (stagger, venue) in staggers.iter_mut().zip(&*venues) {
+                called.extend(stagger.take_calls().map(|lane| next + lane));
+                next += venue.markets.lanes();
+            }
+            let boards = venues.iter_mut().map(|venue| venue.markets.board_mut()).collect();
+            self.answer(&mut called, &mut Boards { boards, places }, memory);
+        }
+    }
+
+    /// `first` is the simulation in the first lane of the first market.
+    fn play_together(&mut self, venues: &mut [Venue], first: usize, places: &[(usize, usize)], memory: &mut [u8]) {
+        let rounds = venues.iter().map(|venue| venue.feed.rounds()).max().unwrap_or_default();
+        let (mut called, mut traded) = (Vec::with_capacity(places.len()), vec![0; venues.len()]);
+        for round in 0..rounds {
+            for trader in Trader::IN_TURN {
+                let mut next = first;
+                called.clear();
+                for (venue, traded) in venues.iter_mut().zip(&mut traded) {
+                    let turn = venue.markets.take_turn(venue.feed, round, trader);
+                    turn.calls().for_each(|lane| called.push(next + lane));
+                    *traded = turn.pools;
+                    next += venue.markets.lanes();
+                }
+                if !called.is_empty() {
+                    let boards = venues.iter_mut().map(|venue| venue.markets.board_mut()).collect();
+                    self.answer(&mut called, &mut Boards { boards, places }, memory);
+                }
+                for (venue, &traded) in venues.iter_mut().zip(&traded).filter(|(venue, _)| round < venue.feed.rounds())
+                {
+                    venue
+                        .observer
+                        .iter_mut()
+                        .for_each(|observer| observer.observe(trader, traded, venue.markets.board_mut()));
+                }
+            }
+        }
+    }
+
+    /// Answers these simulations' trades, and quotes on their boards.
+    pub(crate) fn answer(&mut self, called: &mut Vec<usize>, boards: &mut Boards, memory: &mut [u8]) {
+        self.refresh();
+        self.calls += called.len() as u64;
+        if self.batch.is_none() {
+            for &simulation in called.iter() {
+                let ending = self.run_scalar(simulation, boards, memory);
+                if !matches!(ending, Ending::Quoted { .. }) {
+                    self.settle(simulation, ending, boards, memory, |_, _| ());
+                }
+            }
+            return;
+        }
+        let outside: SmallVec<[usize; 8]> = called.extract_if(.., |&mut it| !self.instances[it].is_compiled).collect();
+        for simulations in called.chunks(fastsweep_kernels::LANES) {
+            for lane in lanes_of(self.run_columns(simulations, boards)) {
+                let ending = self.batch_ending(lane);
+                self.settle_lane(simulations, lane, ending, boards, memory);
+            }
+        }
+        for simulation in outside {
+            self.settle(simulation, Ending::Abandoned, boards, memory, |_, _| ());
+        }
+    }
+
+    /// Answers one simulation's trade in full. There is a bound on its gas unless it stopped, or unpriced code knows it
+    /// to be low.
+    pub(crate) fn explain(
+        &mut self,
+        simulation: usize,
+        boards: &mut Boards,
+        memory: &mut [u8],
+    ) -> (Answer, Option<u64>) {
+        self.refresh();
+        // Only the interpreter can say what a fee above the cap was.
+        self.instances[simulation].forget_fees_above_cap();
+        let ending = match self.batch {
+            Some(_) if self.instances[simulation].is_compiled => {
+                self.run_columns(&[simulation], boards);
+                self.batch_ending(0)
+            }
+            Some(_) => Ending::Abandoned,
+            None => self.run_scalar(simulation, boards, memory),
+        };
+        match ending {
+            Ending::Quoted { fees, gas } => (Answer::Quoted(fees), Some(gas).filter(|&gas| gas > 0)),
+            _ => self.settle(simulation, ending, boards, memory, |answer, bound| (answer.clone(), bound)),
+        }
+    }
+
+    #[inline(always)]
+    fn run_scalar(&mut self, simulation: usize, boards: &mut Boards, memory: &mut [u8]) -> Ending {
+        let instance = &mut self.instances[simulation];
+        let Some((code, Machine::Scalar(machine))) = self.code.as_ref().map(|code| (code, &code.machine)) else {
+            return Ending::Abandoned;
+        };
+        if !instance.is_compiled {
+            return Ending::Abandoned;
+        }
+        let (board, lane) = boards.get_mut(simulation);
+        let before: SmallVec<[_; 8]> = code.written_over_cap.iter().map(|&slot| instance.state.slots[slot]).collect();
+        let call = scalar::Call { board, lane, amounts: &self.amounts, parameters: &instance.parameters };
+        let ending = machine.run(&mut instance.state, call, memory);
+        match ending {
+            Ending::Quoted { fees, gas } => {
+                board.quote(lane, fees);
+                self.peaks[simulation] = self.peaks[simulation].max(gas as i64 as f64);
+            }
+            Ending::OverCap { failure, .. } if !instance.knows(failure) => {
+                code.written_over_cap.iter().zip(before).for_each(|(&slot, word)| instance.state.slots[slot] = word);
+            }
+            _ => {}
+        }
+        ending
+    }
+
+    /// Returns the lanes that did not quote.
+    fn run_columns(&mut self, simulations: &[usize], boards: &mut Boards) -> Mask {
+        let (Some(batch), Some(code)) = (&mut self.batch, &self.code) else { unreachable!("there is column code") };
+        let outcome = batch.run(simulations, boards, &self.amounts);
+        if code.is_metered {
+            let gas = batch.gas();
+            for lane in lanes_of(outcome.quoted) {
+                let peak = &mut self.peaks[simulations[lane]];
+                *peak = if gas[lane] > *peak { gas[lane] } else { *peak };
+            }
+        }
+        outcome.others
+    }
+
+    fn batch_ending(&mut self, lane: usize) -> Ending {
+        self.batch.as_mut().map_or(Ending::Abandoned, |batch| batch.ending(lane))
+    }
+
+    fn settle_lane(
+        &mut self,
+        simulations: &[usize],
+        lane: usize,
+        ending: Ending,
+        boards: &mut Boards,
+        memory: &mut [u8],
+    ) {
+        if let (Ending::OverCap { failure, .. }, Some(batch)) = (ending, &mut self.batch)
+            && self.instances[simulations[lane]].knows(failure)
+        {
+            batch.store(simulations, 1 << lane);
+        }
+        self.settle(simulations[lane], ending, boards, memory, |_, _| ());
+    }
+
+    /// Deals with a call that compiled code did not quote for. A failure that has happened before is only counted.
+    /// `read` gets the answer, and the bound on its gas if the interpreter gave one.
+    fn settle<T>(
+        &mut self,
+        simulation: usize,
+        ending: Ending,
+        boards: &mut Boards,
+        memory: &mut [u8],
+        read: fn(&Answer, Option<u64>) -> T,
+    ) -> T {
+        let instance = &mut self.instances[simulation];
+        let (failure, gas) = match ending {
+            Ending::OverCap { failure, gas } => (Some(failure), gas),
+            Ending::Reverted(failure) => (Some(failure), 0),
+            _ => (None, 0),
+        };
+        if let Some(answer) = instance.repeat(failure) {
+            self.peaks[simulation] = self.peaks[simulation].max(gas as f64);
+            return read(answer, None);
+        }
+
+        let started = Instant::now();
+        self.fetch_slots(simulation);
+        let (board, lane) = boards.get_mut(simulation);
+        let (answer, bound) = self.instances[simulation].interpret(board, lane, failure, memory);
+        self.admit(simulation);
+        self.is_stale = true;
+        self.cold_time += started.elapsed();
+        read(&answer, bound)
+    }
+
+    /// Brings an instance's own slots up to date.
+    fn fetch_slots(&mut self, simulation: usize) {
+        let instance = &mut self.instances[simulation];
+        if let Some(batch) = self.batch.as_ref().filter(|_| instance.is_compiled) {
+            batch.read_row(simulation, &mut instance.state.slots);
+        }
+    }
+
+    /// Lets an instance use the code, if its slots and immutables are as that assumes.
+    fn admit(&mut self, simulation: usize) {
+        let instance = &mut self.instances[simulation];
+        instance.admit_to(self.code.as_deref());
+        if let Some(batch) = self.batch.as_mut().filter(|_| instance.is_compiled) {
+            batch.write_row(simulation, &instance.state.slots, &instance.parameters);
+        }
+    }
+
+    /// Takes up new code and new prices, if there are any.
+    #[inline]
+    pub(crate) fn refresh(&mut self) {
+        if std::mem::take(&mut self.is_stale) {
+            let started = Instant::now();
+            self.fetch_code();
+            self.cold_time += started.elapsed();
+        }
+    }
+
+    #[cold]
+    fn fetch_code(&mut self) {
+        let Some(strategy) = self.instances.first().map(|instance| instance.strategy) else { return };
+        let Some(code) = strategy.code(self.wanted) else { return };
+        let prices = strategy.prices(code.edges).unwrap_or_else(|| self.prices.clone());
+        let is_new = self.code.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &code));
+        if is_new || !Arc::ptr_eq(&prices, &self.prices) {
+            self.amounts = code.amounts(&prices);
+            self.prices = prices;
+        }
+        if !is_new {
+            return;
+        }
+        let simulations = 0..self.instances.len();
+        simulations.clone().for_each(|simulation| self.fetch_slots(simulation));
+        self.batch = match &code.machine {
+            Machine::Columns(machine) => Some(Batch::new(machine.clone(), simulations.len())),
+            Machine::Scalar(_) => None,
+        };
+        self.code = Some(code);
+        for simulation in simulations {
+            self.instances[simulation].forget_failure_numbers();
+            self.admit(simulation);
+        }
+    }
+
+    /// Answers a trade in each lane of one board, where the simulations are in order.
+    pub fn after_swap(&mut self, board: &mut Board) {
+        let places: Vec<_> = (0..self.instances.len()).map(|lane| (0, lane)).collect();
+        let mut boards = Boards { boards: SmallVec::from_iter([board]), places: &places };
+        with_memory(|memory| self.answer(&mut (0..places.len()).collect(), &mut boards, memory));
+    }
+
+    pub fn slots(&mut self, simulation: usize) -> &Slots {
+        self.fetch_slots(simulation);
+        &self.instances[simulation].state.slots
+    }
+
+    /// What has gone wrong in a simulation so far.
+    pub fn tally(&self, simulation: usize) -> Tally {
+        let Instance { tally, strategy, .. } = &self.instances[simulation];
+        let mut tally = tally.clone();
+        if self.peaks[simulation] > 0.0 {
+            tally.gas.note(self.peaks[simulation] as u64, strategy.is_priced());
+        }
+        tally
+    }
+}

@@ -1,0 +1,174 @@
+//! What a call reads from the board and its state, and what it leaves there.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use fastsweep_market::{Board, WAD};
+use fastsweep_sol::ir::{ARGUMENTS, CELL, TIMESTAMP};
+
+use super::limbs::{Address, Limb, Limb::Known, Limbs, WORD_LIMBS};
+use super::numbers::{InLimbs, Num};
+use super::ratio::Amount;
+use super::{Lowering, State};
+use crate::ssa::{self, Field, Range, Scale, result};
+
+/// Where the board keeps each field of `TradeInfo`.
+const FIELDS: [usize; ARGUMENTS] = [
+    offset_of!(Board, is_buy),
+    offset_of!(Board, amount_x),
+    offset_of!(Board, amount_y),
+    offset_of!(Board, step),
+    offset_of!(Board, reserve_x),
+    offset_of!(Board, reserve_y),
+];
+const IS_BUY: usize = 0;
+
+const FRACTION_BITS: u32 = 52;
+const EXPONENT_OF_ONE: u64 = 1023;
+const CHARGE_BYTES: u64 = size_of::<[u64; 2]>() as u64;
+
+impl Lowering<'_> {
+    pub(super) fn in_state(&self, offset: usize) -> Address {
+        (self.state, offset as i32)
+    }
+
+    /// An amount's range runs from zero or from a power of two above 2^52, to just below a power of two.
+    pub(super) fn input(&mut self, index: usize, range: Range) -> Num {
+        let (board, offset) = (self.board, FIELDS[index] as i32);
+        if index == IS_BUY {
+            let bits = self.emit.load((board, offset), 1)[0];
+            let test = self.emit.is_nonzero(bits);
+            return self.new_bool(test);
+        }
+        let double = self.emit.builder.ins().load(F64, MemFlagsData::new().with_notrap(), board, offset);
+        if index == TIMESTAMP {
+            let step = self.truncate(double);
+            return self.new_number(&step, range);
+        }
+
+        let least = range.lo.bits().checked_sub(1);
+        let wad = self.emit.builder.ins().f64const(WAD);
+        let scaled = self.emit.builder.ins().fmul(double, wad);
+        let scaled = if least.is_some() { scaled } else { self.emit.builder.ins().trunc(scaled) };
+        let raw = Limb::Computed(self.emit.builder.ins().bitcast(I64, MemFlagsData::new(), scaled));
+
+        // A negative number or a NaN has a higher exponent field than any that is allowed.
+        let exponent = self.emit.shr(raw, FRACTION_BITS, false);
+        let lowest = least.map_or(0, |least| EXPONENT_OF_ONE + least);
+        let above_lowest = self.emit.sub(exponent, Known(lowest));
+        let allowed = Known(EXPONENT_OF_ONE + range.hi.bits() - lowest);
+        let outside = self.emit.compare(IntCC::UnsignedGreaterThanOrEqual, &[above_lowest], &[allowed]);
+        self.guard_against(outside);
+
+        let is_short = range.hi.bits() < u64::from(u64::BITS);
+        let limbs = if is_short { self.truncate(scaled) } else { self.shift_fraction(raw, exponent, least.is_some()) };
+        let fraction = self.emit.shl(raw, u64::BITS - 1 - FRACTION_BITS);
+        let digits = self.emit.or(fraction, Known(1 << 63));
+        let least_bits = self.ssa.least_input_bits[index].into();
+        self.new_amount(&limbs, range, Amount { digits, exponent, least_bits })
+    }
+
+    fn truncate(&mut self, double: Value) -> Limbs {
+        [Limb::Computed(self.emit.builder.ins().fcvt_to_sint_sat(I64, double))][..].into()
+    }
+
+    /// A double as two limbs: its 53 bits, moved by its exponent. If it `is_whole`, no bit is lost.
+    fn shift_fraction(&mut self, raw: Limb, exponent: Limb, is_whole: bool) -> Limbs {
+        let emit = &mut self.emit;
+        let fraction = emit.and(raw, Known((1 << FRACTION_BITS) - 1));
+        let mut digits = emit.or(fraction, Known(1 << FRACTION_BITS));
+        let mut up = emit.sub(exponent, Known(EXPONENT_OF_ONE + u64::from(FRACTION_BITS)));
+        if !is_whole {
+            let wanted = up;
+            up = emit.binary(wanted, Known(0), |at, a, b| at.ins().smax(a, b));
+            let down = emit.sub(up, wanted);
+            let down = emit.binary(down, Known(63), |at, a, b| at.ins().umin(a, b));
+            digits = emit.binary(digits, down, |at, a, b| at.ins().ushr(a, b));
+        }
+        let power = emit.binary(Known(1), up, |at, a, b| at.ins().ishl(a, b));
+        emit.mul_wide(digits, power, false)[..].into()
+    }
+
+    fn slot_address(&self, slot: usize) -> Address {
+        self.in_state(offset_of!(State, slots) + slot * CELL as usize)
+    }
+
+    pub(super) fn slot(&mut self, slot: usize, range: Range) -> Num {
+        self.exact(range, |this, count| this.emit.load(this.slot_address(slot), count))
+    }
+
+    /// The address that the state holds at this offset.
+    fn pointer(&mut self, offset: usize) -> Limb {
+        self.emit.load(self.in_state(offset), 1)[0]
+    }
+
+    pub(super) fn parameter(&mut self, index: usize, range: Range) -> Num {
+        let first = self.pointer(offset_of!(State, parameters));
+        let address = (self.emit.value(first), index as i32 * CELL as i32);
+        self.exact(range, |this, count| this.emit.load(address, count))
+    }
+
+    pub(super) fn sum_of_charges(&mut self, sum: usize) -> Limb {
+        Limb::Computed(self.emit.builder.use_var(self.sums[sum]))
+    }
+
+    pub(super) fn set_sums(&mut self, limbs: &[Limb]) {
+        for (variable, &limb) in self.sums.into_iter().zip(limbs) {
+            let value = self.emit.value(limb);
+            self.emit.builder.def_var(variable, value);
+        }
+    }
+
+    pub(super) fn meter(&mut self, field: Field, range: Range) -> Num {
+        let sum = self.sum_of_charges(field.sum);
+        let lowered = self.emit.shr(sum, field.shift, false);
+        let count = self.emit.and(lowered, Known((1 << field.bits) - 1));
+        self.new_number(&[count], range)
+    }
+
+    pub(super) fn charge(&mut self, index: usize, scale: Scale) {
+        let (mut first, mut rows, mut times) = (self.pointer(offset_of!(State, amounts)), 1, Known(1));
+        match scale {
+            Scale::Once => {}
+            Scale::Times(count) => {
+                let count = self.number(count);
+                times = self.limb(count);
+            }
+            Scale::Row(row) => {
+                rows += usize::try_from(&self.ssa.range(row).hi).expect("the row is small");
+                let row = self.number(row);
+                first = self.entry_address(first, row, rows, CHARGE_BYTES);
+            }
+        }
+        let address = (self.emit.value(first), index as i32 * CHARGE_BYTES as i32);
+        let mut amounts = self.emit.load(address, 2);
+        if let [charge] = &self.ssa.charges[index..][..rows] {
+            amounts[ssa::Charge::COUNTS] = Known(charge.counts);
+            if charge.edges.is_empty() {
+                amounts[ssa::Charge::PRICE] = Known(0);
+            }
+        }
+        let sums = [0, 1].map(|sum| {
+            let amount = self.emit.mul(amounts[sum], times);
+            let amount = self.emit.and(amount, self.enabled);
+            let before = self.sum_of_charges(sum);
+            self.emit.add(before, amount)
+        });
+        self.set_sums(&sums);
+    }
+
+    /// Writes the results of `afterSwap` to the state.
+    pub(super) fn commit(&mut self, results: &[Num]) {
+        let (scalars, slots) = results.split_at(result::SLOTS);
+        let scalars: Limbs = scalars.iter().map(|&num| self.limb(num)).collect();
+        self.emit.store(self.in_state(offset_of!(State, results)), &scalars);
+        for (&slot, &num) in self.ssa.written_slots.iter().zip(slots) {
+            let width = self.ssa.slot_widths[slot].expect("a slot that is written has a width");
+            // Above an unsigned width the limbs stay zero.
+            let limbs = self.limbs(num, if width.signed { WORD_LIMBS } else { width.limb_count() });
+            self.emit.store(self.slot_address(slot), &limbs);
+        }
+    }
+}

@@ -1,0 +1,360 @@
+//! Arithmetic on runs of 64-bit limbs, lowest first, as Cranelift instructions.
+//!
+//! Cranelift's optimizer is off, to compile fast, so known limbs are folded here. It does drop results that nothing
+//! uses.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I64, I128};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
+use cranelift_frontend::FunctionBuilder;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Limb {
+    Known(u64),
+    Computed(Value),
+}
+
+use Limb::{Computed, Known};
+
+pub(super) const LIMB_BITS: u32 = 64;
+pub(super) const WORD_LIMBS: usize = 4;
+
+pub(super) const ZERO: Limb = Known(0);
+pub(super) const ONES: Limb = Known(u64::MAX);
+
+pub(super) type Limbs = SmallVec<[Limb; 4]>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Bitwise {
+    And,
+    Or,
+    Xor,
+}
+
+/// A condition: true when `value` is not zero, or if `negated` when it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Test {
+    pub value: Value,
+    pub negated: bool,
+}
+
+impl std::ops::Not for Test {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { negated: !self.negated, ..self }
+    }
+}
+
+/// A pointer and an offset from it.
+pub(super) type Address = (Value, i32);
+
+pub(super) struct Emitter<'a> {
+    pub builder: FunctionBuilder<'a>,
+}
+
+impl Emitter<'_> {
+    fn arguments(&mut self, limbs: &[Limb]) -> Vec<BlockArg> {
+        limbs.iter().map(|&limb| self.value(limb).into()).collect()
+    }
+
+    /// Goes to `[yes, no]`. The first gets these arguments.
+    pub fn branch(&mut self, test: Test, [yes, no]: [Block; 2], args: &[Limb]) {
+        let args = self.arguments(args);
+        match test.negated {
+            false => self.builder.ins().brif(test.value, yes, &args, no, &[]),
+            true => self.builder.ins().brif(test.value, no, &[], yes, &args),
+        };
+    }
+
+    pub fn jump(&mut self, target: Block, args: &[Limb]) {
+        let args = self.arguments(args);
+        self.builder.ins().jump(target, &args);
+    }
+
+    /// Goes on in a block to which every jump has been emitted.
+    pub fn enter(&mut self, block: Block) {
+        self.builder.switch_to_block(block);
+        self.builder.seal_block(block);
+    }
+
+    pub fn parameters(&mut self, block: Block, count: usize) -> Limbs {
+        (0..count).map(|_| Computed(self.builder.append_block_param(block, I64))).collect()
+    }
+
+    pub fn value(&mut self, limb: Limb) -> Value {
+        match limb {
+            Known(known) => self.builder.ins().iconst(I64, known as i64),
+            Computed(value) => value,
+        }
+    }
+
+    /// Emits an instruction on two limbs.
+    pub fn binary(&mut self, a: Limb, b: Limb, emit: impl FnOnce(&mut FunctionBuilder, Value, Value) -> Value) -> Limb {
+        let (a, b) = (self.value(a), self.value(b));
+        Computed(emit(&mut self.builder, a, b))
+    }
+
+    pub fn load(&mut self, (pointer, offset): Address, count: usize) -> Limbs {
+        let flags = MemFlagsData::new().with_notrap();
+        (0..count as i32)
+            .map(|limb| Computed(self.builder.ins().load(I64, flags, pointer, offset + 8 * limb)))
+            .collect()
+    }
+
+    pub fn store(&mut self, (pointer, offset): Address, limbs: &[Limb]) {
+        for (index, &limb) in (0..).zip(limbs) {
+            let value = self.value(limb);
+            self.builder.ins().store(MemFlagsData::new().with_notrap(), value, pointer, offset + 8 * index);
+        }
+    }
+
+    pub fn add(&mut self, a: Limb, b: Limb) -> Limb {
+        match (a, b) {
+            (Known(a), Known(b)) => Known(a.wrapping_add(b)),
+            (ZERO, other) | (other, ZERO) => other,
+            _ => self.binary(a, b, |at, a, b| at.ins().iadd(a, b)),
+        }
+    }
+
+    pub fn sub(&mut self, a: Limb, b: Limb) -> Limb {
+        match (a, b) {
+            (_, Known(b)) => self.add(a, Known(b.wrapping_neg())),
+            _ => self.binary(a, b, |at, a, b| at.ins().isub(a, b)),
+        }
+    }
+
+    pub fn mul(&mut self, a: Limb, b: Limb) -> Limb {
+        match (a, b) {
+            (Known(a), Known(b)) => Known(a.wrapping_mul(b)),
+            (ZERO, _) | (_, ZERO) => ZERO,
+            (Known(power), other) | (other, Known(power)) if power.is_power_of_two() => self.shl(other, power.ilog2()),
+            _ => self.binary(a, b, |at, a, b| at.ins().imul(a, b)),
+        }
+    }
+
+    pub fn bitwise(&mut self, op: Bitwise, a: Limb, b: Limb) -> Limb {
+        match (op, a, b) {
+            (Bitwise::And, Known(a), Known(b)) => Known(a & b),
+            (Bitwise::Or, Known(a), Known(b)) => Known(a | b),
+            (Bitwise::Xor, Known(a), Known(b)) => Known(a ^ b),
+            (Bitwise::And, ZERO, _) | (Bitwise::And, _, ZERO) => ZERO,
+            (Bitwise::And, ONES, other) | (Bitwise::And, other, ONES) | (_, ZERO, other) | (_, other, ZERO) => other,
+            (Bitwise::And, ..) => self.binary(a, b, |at, a, b| at.ins().band(a, b)),
+            (Bitwise::Or, ..) => self.binary(a, b, |at, a, b| at.ins().bor(a, b)),
+            (Bitwise::Xor, ..) if a == b => ZERO,
+            (Bitwise::Xor, ..) => self.binary(a, b, |at, a, b| at.ins().bxor(a, b)),
+        }
+    }
+
+    pub fn and(&mut self, a: Limb, b: Limb) -> Limb {
+        self.bitwise(Bitwise::And, a, b)
+    }
+
+    pub fn or(&mut self, a: Limb, b: Limb) -> Limb {
+        self.bitwise(Bitwise::Or, a, b)
+    }
+
+    pub fn xor(&mut self, a: Limb, b: Limb) -> Limb {
+        self.bitwise(Bitwise::Xor, a, b)
+    }
+
+    /// Zero if all the limbs are.
+    pub fn any(&mut self, limbs: &[Limb]) -> Limb {
+        limbs.iter().fold(ZERO, |all, &limb| self.or(all, limb))
+    }
+
+    /// Like the other shifts of one limb, by fewer than 64 bits.
+    pub fn shl(&mut self, limb: Limb, bits: u32) -> Limb {
+        match limb {
+            Known(known) => Known(known << bits),
+            _ if bits == 0 => limb,
+            _ => self.binary(limb, Known(bits.into()), |at, a, b| at.ins().ishl(a, b)),
+        }
+    }
+
+    pub fn shr(&mut self, limb: Limb, bits: u32, signed: bool) -> Limb {
+        match limb {
+            Known(known) => Known(if signed { (known as i64 >> bits) as u64 } else { known >> bits }),
+            _ if bits == 0 => limb,
+            _ => self.binary(
+                limb,
+                Known(bits.into()),
+                |at, a, b| if signed { at.ins().sshr(a, b) } else { at.ins().ushr(a, b) },
+            ),
+        }
+    }
+
+    /// All ones if the limb's top bit is set, else zero.
+    pub fn sign(&mut self, limb: Limb) -> Limb {
+        self.shr(limb, 63, true)
+    }
+
+    pub fn select(&mut self, test: Test, yes: Limb, no: Limb) -> Limb {
+        let (yes, no) = if test.negated { (no, yes) } else { (yes, no) };
+        if yes == no { yes } else { self.binary(yes, no, |at, yes, no| at.ins().select(test.value, yes, no)) }
+    }
+
+    pub fn select_all(&mut self, test: Test, yes: &[Limb], no: &[Limb]) -> Limbs {
+        yes.iter().zip(no).map(|(&yes, &no)| self.select(test, yes, no)).collect()
+    }
+
+    pub fn is_nonzero(&mut self, limb: Limb) -> Test {
+        self.compare(IntCC::NotEqual, &[limb], &[ZERO])
+    }
+
+    /// One or zero.
+    pub fn bit(&mut self, test: Test) -> Limb {
+        let bit = Computed(self.builder.ins().uextend(I64, test.value));
+        self.xor(bit, Known(test.negated.into()))
+    }
+
+    /// One or two limbs as one value.
+    fn joined(&mut self, limbs: &[Limb]) -> Value {
+        let low = self.value(limbs[0]);
+        match limbs.get(1) {
+            None => low,
+            Some(&ZERO) => self.builder.ins().uextend(I128, low),
+            Some(&high) => {
+                let high = self.value(high);
+                self.builder.ins().iconcat(low, high)
+            }
+        }
+    }
+
+    fn split(&mut self, pair: Value) -> [Limb; 2] {
+        <[Value; 2]>::from(self.builder.ins().isplit(pair)).map(Computed)
+    }
+
+    /// Compares runs of one or two limbs.
+    pub fn compare(&mut self, order: IntCC, a: &[Limb], b: &[Limb]) -> Test {
+        let (a, b) = (self.joined(a), self.joined(b));
+        Test { value: self.builder.ins().icmp(order, a, b), negated: false }
+    }
+
+    /// Compares runs of any one length.
+    pub fn less(&mut self, a: &[Limb], b: &[Limb], signed: bool) -> Test {
+        let order = if signed { IntCC::SignedLessThan } else { IntCC::UnsignedLessThan };
+        if a.len() <= 2 {
+            return self.compare(order, a, b);
+        }
+        let (low, high) = (self.less(&a[..2], &b[..2], false), self.less(&a[2..], &b[2..], signed));
+        let tied = self.equal(&a[2..], &b[2..]);
+        let decided_low = self.builder.ins().band(tied.value, low.value);
+        Test { value: self.builder.ins().bor(high.value, decided_low), negated: false }
+    }
+
+    pub fn equal(&mut self, a: &[Limb], b: &[Limb]) -> Test {
+        if a.len() == 1 {
+            return self.compare(IntCC::Equal, a, b);
+        }
+        let differences: Limbs = a.iter().zip(b).map(|(&a, &b)| self.xor(a, b)).collect();
+        let difference = self.any(&differences);
+        self.compare(IntCC::Equal, &[difference], &[ZERO])
+    }
+
+    fn add_pairs(&mut self, a: [Limb; 2], b: [Limb; 2]) -> [Limb; 2] {
+        match (a[0], b[0]) {
+            (ZERO, low) | (low, ZERO) => [low, self.add(a[1], b[1])],
+            _ => {
+                let (a, b) = (self.joined(&a), self.joined(&b));
+                let sum = self.builder.ins().iadd(a, b);
+                self.split(sum)
+            }
+        }
+    }
+
+    /// The sum of two runs of one length and a carry, cut to that length.
+    fn add_carrying(&mut self, a: &[Limb], b: &[Limb], carry: Limb) -> Limbs {
+        match (a, b) {
+            (&[a], &[b]) => {
+                let sum = self.add(a, b);
+                [self.add(sum, carry)][..].into()
+            }
+            (&[a0, a1], &[b0, b1]) => {
+                let sum = self.add_pairs([a0, a1], [b0, b1]);
+                self.add_pairs(sum, [carry, ZERO])[..].into()
+            }
+            _ => {
+                let low = self.add_carrying(&[a[0], ZERO], &[b[0], ZERO], carry);
+                low[..1].iter().copied().chain(self.add_carrying(&a[1..], &b[1..], low[1])).collect()
+            }
+        }
+    }
+
+    pub fn add_all(&mut self, a: &[Limb], b: &[Limb]) -> Limbs {
+        self.add_carrying(a, b, ZERO)
+    }
+
+    pub fn sub_all(&mut self, a: &[Limb], b: &[Limb]) -> Limbs {
+        match a.len() {
+            1 => [self.sub(a[0], b[0])][..].into(),
+            2 => {
+                let (a, b) = (self.joined(a), self.joined(b));
+                let difference = self.builder.ins().isub(a, b);
+                self.split(difference)[..].into()
+            }
+            _ => {
+                let complement: Limbs = b.iter().map(|&limb| self.xor(limb, ONES)).collect();
+                self.add_carrying(a, &complement, Known(1))
+            }
+        }
+    }
+
+    /// Negates the run if `sign` is all ones, and leaves it if `sign` is zero.
+    pub fn negate_if(&mut self, sign: Limb, limbs: &[Limb]) -> Limbs {
+        let flipped: Limbs = limbs.iter().map(|&limb| self.xor(limb, sign)).collect();
+        self.sub_all(&flipped, &Limbs::from_elem(sign, limbs.len()))
+    }
+
+    /// The full product of two limbs.
+    pub fn mul_wide(&mut self, a: Limb, b: Limb, signed: bool) -> [Limb; 2] {
+        match (a, b) {
+            (ZERO, _) | (_, ZERO) => [ZERO; 2],
+            (Known(1), other) | (other, Known(1)) if !signed => [other, ZERO],
+            _ => {
+                let [a, b] = [a, b].map(|limb| {
+                    let value = self.value(limb);
+                    if signed {
+                        self.builder.ins().sextend(I128, value)
+                    } else {
+                        self.builder.ins().uextend(I128, value)
+                    }
+                });
+                let product = self.builder.ins().imul(a, b);
+                self.split(product)
+            }
+        }
+    }
+
+    /// The product of two runs of one length, cut to that length.
+    pub fn mul_all(&mut self, a: &[Limb], b: &[Limb]) -> Limbs {
+        let count = a.len();
+        let mut product = Limbs::from_elem(ZERO, count);
+        for (row, &factor) in b.iter().enumerate() {
+            let mut carry = ZERO;
+            for (column, &limb) in (row..count).zip(a) {
+                if column + 1 == count {
+                    let low = self.mul(limb, factor);
+                    product[column] = self.add_carrying(&[product[column]], &[low], carry)[0];
+                } else {
+                    let wide = self.mul_wide(limb, factor, false);
+                    let sum = self.add_carrying(&wide, &[product[column], ZERO], carry);
+                    (product[column], carry) = (sum[0], sum[1]);
+                }
+            }
+        }
+        product
+    }
+
+    /// The 64 bits that start `bits` into `low`, for fewer than 64 bits.
+    pub fn funnel(&mut self, low: Limb, high: Limb, bits: u32) -> Limb {
+        if bits == 0 {
+            return low;
+        }
+        let (low, high) = (self.shr(low, bits, false), self.shl(high, 64 - bits));
+        // An `or` would become a double shift, which AMD's processors run from microcode.
+        self.add(low, high)
+    }
+}

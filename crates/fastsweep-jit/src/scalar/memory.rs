@@ -1,0 +1,110 @@
+//! Memory and tables. A cell holds only the limbs that its loads read.
+//!
+//! A guard may have failed without being checked yet, so every computed address is masked or clamped.
+
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
+use fastsweep_sol::ir::CELL;
+use num_traits::ToPrimitive;
+
+use super::limbs::{Address, Limb, ONES, ZERO};
+use super::numbers::{InLimbs, Num, to_limbs};
+use super::{Lowering, State, runtime};
+use crate::memory::ADDRESS_SPACE;
+use crate::ssa::{Range, TableId, Width};
+
+/// Up to this size, zeroing is a few stores and not a call.
+const MOST_INLINE_ZEROS: u64 = 4 * CELL;
+
+impl Lowering<'_> {
+    pub(super) fn address(&mut self, address: Num) -> Address {
+        let address = self.limb(address);
+        match self.emit.and(address, Limb::Known(ADDRESS_SPACE - 1)) {
+            Limb::Known(known) => (self.memory, known as i32),
+            masked => {
+                let pointer = self.emit.add(Limb::Computed(self.memory), masked);
+                (self.emit.value(pointer), 0)
+            }
+        }
+    }
+
+    pub(super) fn load(&mut self, address: Num, range: Range) -> Num {
+        let address = self.address(address);
+        self.exact(range, |this, count| this.emit.load(address, count))
+    }
+
+    pub(super) fn load_byte(&mut self, (pointer, offset): Address) -> Num {
+        let byte = self.emit.builder.ins().uload8(I64, MemFlagsData::new().with_notrap(), pointer, offset);
+        self.new_number(&[Limb::Computed(byte)], Range::new(0, u8::MAX))
+    }
+
+    pub(super) fn store(&mut self, address: Num, value: Num, allowed: &Range) {
+        let address = self.address(address);
+        let mut limbs = self.limbs(value, allowed.limb_count());
+        // In an arm that runs whatever its condition, a store must change nothing if the condition is false.
+        if self.enabled != ONES {
+            let (old, is_enabled) = (self.emit.load(address, limbs.len()), self.emit.is_nonzero(self.enabled));
+            limbs = self.emit.select_all(is_enabled, &limbs, &old);
+        }
+        self.emit.store(address, &limbs);
+    }
+
+    pub(super) fn clear(&mut self, address: Num, bytes: Num) {
+        let size = self.known(bytes).and_then(ToPrimitive::to_u64);
+        if let Some(size @ ..=MOST_INLINE_ZEROS) = size.filter(|_| self.known(address).is_some()) {
+            let address = self.address(address);
+            return self.emit.store(address, &vec![ZERO; size as usize / size_of::<u64>()]);
+        }
+        self.settle();
+        let args = [Limb::Computed(self.memory), self.limb(address), self.limb(bytes)];
+        self.call_helper(runtime::clear as *const (), &args, 0);
+    }
+
+    pub(super) fn heap_top(&self) -> Address {
+        self.in_state(offset_of!(State, heap_top))
+    }
+
+    pub(super) fn allocate(&mut self, bytes: Num, range: Range) -> Num {
+        let (top, bytes) = (self.emit.load(self.heap_top(), 1)[0], self.limb(bytes));
+        let next = self.emit.add(top, bytes);
+        let is_full = self.emit.compare(IntCC::UnsignedGreaterThan, &[next], &[Limb::Known(ADDRESS_SPACE - CELL)]);
+        self.guard_against(is_full);
+        self.emit.store(self.heap_top(), &[next]);
+        self.new_number(&[top], range)
+    }
+
+    /// The address of an entry of a table that starts at `first`.
+    pub(super) fn entry_address(&mut self, first: Limb, index: Num, entries: usize, entry_bytes: u64) -> Limb {
+        let index = self.limb(index);
+        let inside = self.emit.binary(index, Limb::Known(entries as u64 - 1), |at, a, b| at.ins().umin(a, b));
+        let offset = self.emit.mul(inside, Limb::Known(entry_bytes));
+        self.emit.add(first, offset)
+    }
+
+    pub(super) fn look_up(&mut self, table: TableId, index: Num) -> Num {
+        let entries = &self.ssa[table];
+        let (first, range) = self.output.tables.get(&table).cloned().unwrap_or_else(|| self.keep_table(table));
+        let is_bytes = range.fits(Width::unsigned(u8::BITS));
+        let entry_bytes = if is_bytes { 1 } else { range.limb_count() * size_of::<u64>() };
+        let address = self.entry_address(first, index, entries.len(), entry_bytes as u64);
+        let address = (self.emit.value(address), 0);
+        if is_bytes { self.load_byte(address) } else { self.exact(range, |this, count| this.emit.load(address, count)) }
+    }
+
+    fn keep_table(&mut self, table: TableId) -> (Limb, Range) {
+        let entries = &self.ssa[table];
+        let range = Range::around(entries);
+        let first = match range.fits(Width::unsigned(u8::BITS)) {
+            true => self.keep(entries.iter().filter_map(ToPrimitive::to_u8).collect::<Arc<[u8]>>()),
+            false => {
+                self.keep(entries.iter().flat_map(|entry| to_limbs(entry, range.limb_count())).collect::<Arc<[u64]>>())
+            }
+        };
+        self.output.tables.insert(table, (first, range.clone()));
+        (first, range)
+    }
+}

@@ -1,0 +1,42 @@
+//! The note on a run in which too many calls went to the interpreter.
+
+use fastsweep_jit::Bottleneck;
+use serde::Serialize;
+
+use crate::engine::prepare::Prepared;
+
+const LEAST_COMPILED_SHARE: f64 = 0.95;
+/// Up to so many go by in warming up, which no edit would save.
+const WARM_UP_CALLS: u64 = 20_000;
+
+/// Why a run was slow. Its result is exact all the same.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SlowCalls {
+    /// The share of the calls that compiled code finished.
+    pub compiled_share: f64,
+    /// Where it gave up, in one of the others.
+    pub line: Option<usize>,
+    pub cause: &'static str,
+}
+
+/// Since the strategy was prepared.
+pub(super) fn interpreted_calls(prepared: &Prepared) -> u64 {
+    prepared.native().map_or(0, |native| native.strategy.compile_report().interpreted_calls)
+}
+
+impl SlowCalls {
+    pub(super) fn of(prepared: &Prepared, interpreted_calls: u64, calls: u64) -> Option<Self> {
+        let compiled_share = 1.0 - (interpreted_calls as f64 / calls as f64).min(1.0);
+        if interpreted_calls <= WARM_UP_CALLS || compiled_share >= LEAST_COMPILED_SHARE {
+            return None;
+        }
+        let (span, cause) = match prepared.native()?.strategy.bottleneck() {
+            Bottleneck::Guard(span) => (Some(span), "its values or its path there do not fit the compiled code"),
+            Bottleneck::Gas => (None, "calls so near the gas limit are checked one by one"),
+            Bottleneck::NoCode => (None, "the strategy could not be compiled"),
+            Bottleneck::Unknown => (None, "the strategy kept meeting new values and paths"),
+        };
+        Some(Self { compiled_share, line: span.map(|span| prepared.source.position(span).line), cause })
+    }
+}
