@@ -153,6 +153,10 @@ impl Code {
         ssa::admits(&self.slot_widths, slots)
     }
 
+    pub fn admits_in_slot(&self, slot: usize, word: Word) -> bool {
+        self.slot_widths[slot].is_none_or(|width| width.admits(word))
+    }
+
     /// What each charge adds to the two sums, at these prices. Unpriced code has no edges.
     pub fn amounts(&self, prices: &[u64]) -> Vec<[u64; 2]> {
         ssa::amounts(&self.charges, prices)

@@ -1,5 +1,7 @@
 //! Simulations that run together, and the way from a market's turn to compiled code or the interpreter.
 
+mod oracle;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,6 +14,8 @@ use crate::columns::Batch;
 use crate::instance::Instance;
 use crate::memory::with_memory;
 use crate::{Answer, BackEnd, Slots, Strategy, Tally, scalar};
+use oracle::Oracle;
+pub use oracle::SlotValues;
 
 const STRAGGLERS_ONE_IN: u32 = 6;
 
@@ -56,6 +60,7 @@ pub struct Group<'a> {
     is_stale: bool,
     /// For each instance, the highest bound that compiled code has given.
     peaks: Vec<f64>,
+    oracle: Option<Oracle<'a>>,
     /// Since the stretch began: the calls, and the time spent on interpreting and compiling.
     calls: u64,
     cold_time: Duration,
@@ -77,6 +82,7 @@ impl<'a> Group<'a> {
             prices: Arc::default(),
             amounts: Vec::new(),
             is_stale: true,
+            oracle: None,
             calls: 0,
             cold_time: Duration::ZERO,
         }
@@ -98,7 +104,7 @@ impl<'a> Group<'a> {
         with_memory(|memory| {
             let is_heavy =
                 matches!(self.code.as_deref(), Some(Code { machine: Machine::Columns(code), .. }) if code.is_heavy());
-            if is_heavy && venues.iter().all(|venue| venue.observer.is_none()) {
+            if is_heavy && self.oracle.is_none() && venues.iter().all(|venue| venue.observer.is_none()) {
                 return self.play_staggered(venues, &places, memory);
             }
             if self.batch.is_some() {
@@ -156,7 +162,9 @@ impl<'a> Group<'a> {
                 }
                 if !called.is_empty() {
                     let boards = venues.iter_mut().map(|venue| venue.markets.board_mut()).collect();
-                    self.answer(&mut called, &mut Boards { boards, places }, memory);
+                    let mut boards = Boards { boards, places };
+                    self.consult_oracle(&called, &boards, trader);
+                    self.answer(&mut called, &mut boards, memory);
                 }
                 for (venue, &traded) in venues.iter_mut().zip(&traded).filter(|(venue, _)| round < venue.feed.rounds())
                 {

@@ -127,6 +127,7 @@ impl<'a> Machine<'a> {
         profile.iter_mut().for_each(|profile| profile.note_call(inputs, self.slots));
         let context = profile.is_some().then_some(0);
         self.entry = entry;
+        memory::forget_watched(self.memory, self.program.watches);
         self.profile = profile;
 
         let results = self.run(entry.function(), &[], context).map_err(|stop| *stop);
@@ -343,6 +344,10 @@ impl<'a> Machine<'a> {
                         path.parameter_reads += u64::from(*index >= self.program.immutables);
                     }
                     self.set(frame, *dst, self.immutables[*index]);
+                }
+                Stmt::Watch { index, value } => {
+                    let word = self.get(frame, value);
+                    memory::set_watched(self.memory, *index, word);
                 }
                 Stmt::StoreImmutable { index, value } => self.immutables[*index] = self.get(frame, value),
                 Stmt::Alloc { dst, bytes, contents } => {

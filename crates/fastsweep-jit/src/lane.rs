@@ -1,15 +1,17 @@
 //! One simulation, a call at a time: for traces, for parity and for tests.
 
 use fastsweep_market::Board;
+use fastsweep_sol::ir::Word;
 use smallvec::SmallVec;
 
 use crate::group::Boards;
-use crate::memory::with_memory;
-use crate::{Answer, BackEnd, Group, Slots, Strategy, Tally};
+use crate::memory::{self, with_memory};
+use crate::{Answer, BackEnd, Group, SlotValues, Slots, Strategy, Tally};
 
 pub struct Lane<'a> {
     group: Group<'a>,
     slots: Slots,
+    watched: Vec<Option<Word>>,
 }
 
 impl<'a> Lane<'a> {
@@ -19,11 +21,28 @@ impl<'a> Lane<'a> {
     }
 
     pub fn on(strategy: &'a Strategy, slots: &Slots, back_end: BackEnd) -> Self {
-        Self { group: Group::new([(strategy, *slots)], back_end), slots: *slots }
+        Self {
+            group: Group::new([(strategy, *slots)], back_end),
+            slots: *slots,
+            watched: vec![None; strategy.program().watches],
+        }
     }
 
     pub fn slots(&self) -> &Slots {
         &self.slots
+    }
+
+    /// Writes slots from outside, between two calls.
+    pub fn set_slots(&mut self, values: &SlotValues) {
+        for &(slot, word) in values {
+            self.slots[slot] = word;
+            self.group.set_slot(0, slot, word);
+        }
+    }
+
+    /// The last value that the latest call reported under each index.
+    pub fn watched(&self) -> impl Iterator<Item = Option<Word>> {
+        self.watched.iter().copied()
     }
 
     pub fn tally(&self) -> Tally {
@@ -35,7 +54,12 @@ impl<'a> Lane<'a> {
     /// There is a bound on the call's gas unless it stopped, or unpriced code knows it to be low.
     pub fn call(&mut self, board: &mut Board, lane: usize) -> (Answer, Option<u64>) {
         let mut boards = Boards { boards: SmallVec::from_iter([board]), places: &[(0, lane)] };
-        let answered = with_memory(|memory| self.group.explain(0, &mut boards, memory));
+        let answered = with_memory(|memory| {
+            memory::forget_watched(memory, self.watched.len());
+            let answered = self.group.explain(0, &mut boards, memory);
+            self.watched.iter_mut().enumerate().for_each(|(index, word)| *word = memory::watched(memory, index));
+            answered
+        });
         self.slots = *self.group.slots(0);
         answered
     }

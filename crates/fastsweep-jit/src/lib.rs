@@ -39,7 +39,7 @@ pub use dump::Bottleneck;
 pub use family::CompileReport;
 pub use fastsweep_sol::ir::Slots;
 pub use gas::{GAS_LIMIT, GasUse, Prices, Replay, Replayed, SAFE_GAS, Usage};
-pub use group::{Group, Venue};
+pub use group::{Group, SlotValues, Venue};
 pub use instance::{Incident, Tally};
 pub use interpreter::{Call, Stop, StopKind};
 pub use lane::Lane;

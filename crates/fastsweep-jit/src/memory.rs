@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use alloy_primitives::keccak256;
-use fastsweep_sol::ir::{BytesOp, CELL, Word};
+use fastsweep_sol::ir::{BytesOp, CELL, MAX_WATCHES, Word};
 
 use crate::gas::Usage;
 
@@ -13,7 +13,10 @@ pub(crate) const HEAP_BYTES: u64 = Usage::MAX_CELLS * CELL;
 /// Compiled code has one heap for addresses known while compiling and one for the rest. It masks every address to
 /// this size, and then touches at most one cell.
 pub(crate) const ADDRESS_SPACE: u64 = 2 * HEAP_BYTES;
-pub(crate) const MEMORY_BYTES: usize = (ADDRESS_SPACE + CELL) as usize;
+/// Past all that lie the watched values. Each is its four limbs, and then one that is not zero if it has been set.
+const WATCHED_FROM: usize = (ADDRESS_SPACE + CELL) as usize;
+const WATCHED_BYTES: usize = CELL as usize + size_of::<u64>();
+pub(crate) const MEMORY_BYTES: usize = WATCHED_FROM + MAX_WATCHES * WATCHED_BYTES;
 
 thread_local! {
     static MEMORY: RefCell<Vec<u8>> = RefCell::new(vec![0; MEMORY_BYTES]);
@@ -22,6 +25,26 @@ thread_local! {
 /// Lends this thread's memory, which has [`MEMORY_BYTES`] bytes.
 pub(crate) fn with_memory<T>(work: impl FnOnce(&mut [u8]) -> T) -> T {
     MEMORY.with_borrow_mut(|memory| work(memory))
+}
+
+pub(crate) fn watched_address(index: usize) -> usize {
+    assert!(index < MAX_WATCHES);
+    WATCHED_FROM + index * WATCHED_BYTES
+}
+
+pub(crate) fn forget_watched(memory: &mut [u8], count: usize) {
+    memory[WATCHED_FROM..][..count * WATCHED_BYTES].fill(0);
+}
+
+pub(crate) fn set_watched(memory: &mut [u8], index: usize, word: Word) {
+    let (places, _) = memory[watched_address(index)..].as_chunks_mut();
+    word.as_limbs().iter().chain(&[1]).zip(places).for_each(|(limb, place)| *place = limb.to_ne_bytes());
+}
+
+pub(crate) fn watched(memory: &[u8], index: usize) -> Option<Word> {
+    let (places, _) = memory[watched_address(index)..].as_chunks();
+    let [limbs @ .., is_set] = std::array::from_fn::<_, 5, _>(|limb| u64::from_ne_bytes(places[limb]));
+    (is_set != 0).then(|| Word::from_limbs(limbs))
 }
 
 pub(crate) fn apply(op: BytesOp, [a, b, c]: &[Word; 3], memory: &mut [u8], data: &[u8]) -> Word {

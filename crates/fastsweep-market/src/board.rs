@@ -31,8 +31,9 @@ pub trait Observer {
 }
 
 /// Who has traded in one turn.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Trades {
+    pub trader: Trader,
     /// A bit for each pool.
     pub pools: u64,
     /// A bit for each lane whose pool bought X, and for each that was called before in the same step.

@@ -93,17 +93,18 @@ impl<S: Simd, F: Rounds> Turn<'_, S, F> {
 }
 
 /// Evaluates `body` in code that is compiled for the feed's vector width and layout, and for the market's detail.
+#[rustfmt::skip]
 macro_rules! with_feed {
     ($markets:expr, $feed:expr, |$simd:ident, $rounds:ident, $keeps_books:ident| $body:expr) => {{
         macro_rules! compiled_for {
-                    ($layout:expr, $is_full:expr) => {
-                        dispatch!($feed.level, $simd => {
-                            let $rounds = $layout;
-                            let $keeps_books = $is_full;
-                            $body
-                        })
-                    };
-                }
+            ($layout:expr, $is_full:expr) => {
+                dispatch!($feed.level, $simd => {
+                    let $rounds = $layout;
+                    let $keeps_books = $is_full;
+                    $body
+                })
+            };
+        }
         match (&$feed.layout, $markets.detail) {
             (Layout::Shared(seed), Detail::Edge) => compiled_for!(&**seed, false),
             (Layout::Shared(seed), Detail::Full) => compiled_for!(&**seed, true),
@@ -180,7 +181,7 @@ impl Markets {
     /// calls of all at once.
     pub fn take_turn(&mut self, feed: &Feed, round: usize, trader: Trader) -> Trades {
         if round >= feed.rounds() {
-            return Trades::default();
+            return Trades { trader, pools: 0, buys: 0, repeated: 0 };
         }
         with_feed!(self, feed, |simd, feed, keeps_books| {
             self.watched_turn(&Turn { simd, feed, round, lanes: self.lanes, reacts: true, keeps_books }, trader)
@@ -239,7 +240,7 @@ impl Markets {
     fn watched_turn<S: Simd, F: Rounds>(&mut self, turn: &Turn<S, F>, trader: Trader) -> Trades {
         let traded = self.trade(turn, trader);
         let in_use = u64::from(u32::MAX >> (32 - self.lanes));
-        let mut trades = Trades { pools: traded & (in_use << RIVAL | in_use), buys: 0, repeated: 0 };
+        let mut trades = Trades { trader, pools: traded & (in_use << RIVAL | in_use), buys: 0, repeated: 0 };
         for at in turn.windows() {
             if turn.keeps_books {
                 at.store(&mut self.board.order, turn.tape(at)[2]);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fastsweep_study::{
-    Engine, Entrant, Error, MarketChanges, Result, Runner, Seeds, Settings, Study, ToolchainOptions,
+    Engine, Entrant, Error, MarketChanges, Oracle, Result, Runner, Seeds, Settings, Study, ToolchainOptions,
 };
 use pyo3::prelude::*;
 
@@ -16,6 +16,9 @@ use crate::{File, source};
 pub struct GivenOptions {
     /// The settings that differ from the official ones.
     market: Vec<(String, f64)>,
+    /// As the command takes them.
+    oracles: Vec<String>,
+    watch: Vec<String>,
     engine: String,
     parity: bool,
     fail_fast: bool,
@@ -35,6 +38,8 @@ impl GivenOptions {
         let usual = ToolchainOptions::default();
         Ok(Settings {
             market: self.market()?.apply(Default::default()),
+            oracles: self.oracles.iter().map(|text| Oracle::parse(text)).collect::<Result<_>>()?,
+            watch: self.watch,
             engine: serde_json::from_value::<Engine>(self.engine.into()).map_err(Error::usage)?,
             toolchain: self.parity.then(|| ToolchainOptions {
                 solc: self.solc.or(usual.solc),

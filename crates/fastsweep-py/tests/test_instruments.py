@@ -59,3 +59,17 @@ def test_a_trace_has_the_command_s_columns_as_arrays():
         cells = [row[name] if array.dtype == object else float(row[name] or "nan") for row in rows]
         np.testing.assert_array_equal(array, cells, name)
     assert trace["seed"].dtype == np.int64 and trace["slot_0"].any() and not trace["slot_31"].any()
+
+
+def test_watched_values_and_oracles_reach_the_arrays():
+    text = Strategy.load(WIDEN).text
+    start = text.index("{", text.index("function afterSwap")) + 1
+    strategy = Strategy(text[:start] + "int256 offset = 1e20 - int256(slots[31]);" + text[start:])
+    trace = fastsweep.trace(strategy, 2, watch="offset", oracle={31: "fair_price"}, steps=300, parity=False)
+    np.testing.assert_allclose(trace["offset"] / 1e18, 100 - trace["fair_price"], atol=1e-12)
+    assert trace["offset"].min() < 0 < trace["offset"].max()
+
+    market = fastsweep.run(strategy, 2, oracle={31: "fair_price"}, parity=False)["market"]
+    assert market["oracles"] == [{"slot": 31, "truth": "fair_price"}] and not market["official"]
+    with pytest.raises(fastsweep.UsageError, match="rival_spot"):
+        fastsweep.run(strategy, 2, oracle={31: "price"})

@@ -21,6 +21,7 @@ mod source;
 mod symbols;
 mod tunable;
 mod types;
+mod watch;
 
 pub use base_files::{BASE_FILES, BaseFiles};
 pub use diagnostic::{Diagnostic, nearest};
@@ -32,6 +33,7 @@ pub use role::Role;
 pub use rules::check_rules;
 pub use source::{FileId, Position, Source, Span, official_bytes};
 pub use tunable::{Assignment, Number, Tunable, Tunables};
+pub use watch::{Watched, compile_watching};
 
 /// Compiles what the market can reach: the constructor, the three callbacks and all that they call.
 pub fn compile(source: &Source) -> Result<ir::Program, Vec<Diagnostic>> {

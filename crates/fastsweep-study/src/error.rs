@@ -167,7 +167,9 @@ impl Display for Error {
         let Problem { origin, diagnostics } = self.problem();
         let render = |diagnostic: &Diagnostic| match (origin, &diagnostic.help) {
             (Origin::Source(source), _) => diagnostic.render(source),
-            (_, Some(help)) => format!("error: {}\n  = help: {help}", diagnostic.message),
+            (_, Some(help)) => {
+                format!("error: {}\n  = help: {}", diagnostic.message, help.replace('\n', "\n          "))
+            }
             (_, None) => format!("error: {}", diagnostic.message),
         };
         f.write_str(&diagnostics.iter().map(render).collect::<Vec<_>>().join("\n\n"))

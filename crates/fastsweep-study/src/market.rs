@@ -7,20 +7,25 @@ use fastsweep_sol::Diagnostic;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Error, Result};
+use crate::{Error, Oracle, Result};
 
 /// It displays as the settings that differ from the official ones.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Market {
-    /// Whether every setting is the challenge's own.
+    /// Whether every setting is the challenge's own, and there is no oracle.
     pub official: bool,
     #[serde(flatten)]
     pub settings: MarketConfig,
+    pub oracles: Vec<Oracle>,
 }
 
-impl From<MarketConfig> for Market {
-    fn from(settings: MarketConfig) -> Self {
-        Self { official: settings == MarketConfig::default(), settings }
+impl Market {
+    pub fn new(settings: MarketConfig, oracles: &[Oracle]) -> Self {
+        Self {
+            official: settings == MarketConfig::default() && oracles.is_empty(),
+            settings,
+            oracles: oracles.to_vec(),
+        }
     }
 }
 
@@ -39,7 +44,8 @@ impl fmt::Display for Market {
         }
         let official = settings_by_name(&MarketConfig::default());
         let changed = settings_by_name(&self.settings).into_iter().filter(|(name, value)| official[name] != *value);
-        let changes: Vec<_> = changed.map(|(name, value)| format!("{} {value}", name.replace('_', " "))).collect();
+        let mut changes: Vec<_> = changed.map(|(name, value)| format!("{} {value}", name.replace('_', " "))).collect();
+        changes.extend(self.oracles.iter().map(|oracle| format!("oracle {oracle}")));
         f.write_str(&changes.join(", "))
     }
 }

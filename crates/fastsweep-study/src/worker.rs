@@ -33,10 +33,16 @@ pub fn do_job(text: &str) -> Result<String> {
     from_text::<Head>(text)?.proof.check()?;
 
     let job: Job<Task> = from_text(text)?;
-    let simulator = match SIMULATOR.take().filter(|kept| kept.market == job.market) {
+    let simulator = match SIMULATOR.take().filter(|kept| kept.market == job.market && kept.oracles() == job.oracles) {
         Some(kept) => kept,
         None => {
-            let settings = Settings { market: job.market, toolchain: None, workers: Some(1), ..Settings::default() };
+            let settings = Settings {
+                market: job.market,
+                oracles: job.oracles,
+                toolchain: None,
+                workers: Some(1),
+                ..Settings::default()
+            };
             Simulator::new(Arc::new(settings))?
         }
     };

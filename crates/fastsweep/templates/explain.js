@@ -102,15 +102,16 @@ function failureMarks([from, to]) {
 }
 
 const slotChoice = element("slot");
-const slots = timeline.slots.map(([index, values]) => {
+const namedSeries = [...timeline.watched, ...timeline.slots.map(([index, values]) => [`slot ${index}`, values])];
+const slots = namedSeries.map(([name, values]) => {
   // Counters and flags would all be zero in WAD.
   const inWad = values.some((value) => Math.abs(value) > 1e10);
-  return { name: `slot ${index}${inWad ? " in WAD" : ""}`, values: values.map((value) => value / (inWad ? 1e18 : 1)) };
+  return { name: name + (inWad ? " in WAD" : ""), values: values.map((value) => value && value / (inWad ? 1e18 : 1)) };
 });
 slots.forEach(({ name }) => slotChoice.add(new Option(name)));
 slotChoice.parentElement.hidden = !slots.length;
 const panels = [["fair price", 1], ["bps from the fair price", 2.6], ["fee in bps", 1.3], ["edge so far", 1.2]];
-if (slots.length) panels.push(["slot", 1]);
+if (slots.length) panels.push([timeline.watched.length ? "value" : "slot", 1]);
 
 function timelineTraces(range) {
   const slot = slots[slotChoice.selectedIndex];

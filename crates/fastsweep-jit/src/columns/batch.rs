@@ -47,6 +47,11 @@ impl Batch {
         self.code.layout.write_row(&mut self.rows[row], slots, parameters);
     }
 
+    pub fn write_slot(&mut self, simulation: usize, slot: usize, word: Word) {
+        let row = self.row_of(simulation);
+        self.code.layout.write_slot(&mut self.rows[row], slot, word);
+    }
+
     pub fn read_row(&self, simulation: usize, slots: &mut Slots) {
         self.code.layout.read_row(&self.rows[self.row_of(simulation)], slots);
     }

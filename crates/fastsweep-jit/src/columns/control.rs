@@ -69,7 +69,7 @@ impl<'a> Lowering<'a> {
             Inst::If { condition, arms, label, share } => self.branch(condition, arms, label, share)?,
             Inst::Block { body, label } => self.block(body, label)?,
             Inst::Loop { body, label, ref initial } => self.repeat(body, label, initial)?,
-            Inst::Call { .. } => return Err(Unsupported),
+            Inst::Call { .. } | Inst::Watch { .. } => return Err(Unsupported),
         }
         Ok(())
     }

@@ -72,9 +72,13 @@ impl Layout {
     /// Each word must have the width that the code assumes.
     pub fn write_row(&self, row: &mut [f64], slots: &Slots, parameters: &[Word]) {
         for (places, &word) in self.slots.iter().zip(slots).chain(self.parameters.iter().zip(parameters)) {
-            let limbs = &mut row[places.clone()];
-            to_limbs(&to_integer(word), limbs.len()).zip(limbs).for_each(|(limb, place)| *place = limb);
+            write_limbs(&mut row[places.clone()], word);
         }
+    }
+
+    /// Like [`Layout::write_row`], for one slot.
+    pub fn write_slot(&self, row: &mut [f64], slot: usize, word: Word) {
+        write_limbs(&mut row[self.slots[slot].clone()], word);
     }
 
     /// Brings the slots that the code uses up to date.
@@ -83,4 +87,8 @@ impl Layout {
             *slot = to_word(&from_limbs(&row[places.clone()]));
         }
     }
+}
+
+fn write_limbs(limbs: &mut [f64], word: Word) {
+    to_limbs(&to_integer(word), limbs.len()).zip(limbs).for_each(|(limb, place)| *place = limb);
 }

@@ -186,6 +186,10 @@ impl<'a> Lowering<'a> {
                 let [address, bytes] = [address, bytes].map(|operand| self.number(operand));
                 self.clear(address, bytes);
             }
+            Inst::Watch { index, value } => {
+                let value = self.number(value);
+                self.watch(index, value);
+            }
             Inst::Charge { index, scale } => self.charge(index, scale),
             Inst::GuardCounts { excess, .. } => {
                 let counts = self.sum_of_charges(Charge::COUNTS);

@@ -11,10 +11,10 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 use fastsweep_sol::ir::CELL;
 use num_traits::ToPrimitive;
 
-use super::limbs::{Address, Limb, ONES, ZERO};
+use super::limbs::{Address, Limb, ONES, WORD_LIMBS, ZERO};
 use super::numbers::{InLimbs, Num, to_limbs};
 use super::{Lowering, State, runtime};
-use crate::memory::ADDRESS_SPACE;
+use crate::memory::{ADDRESS_SPACE, watched_address};
 use crate::ssa::{Range, TableId, Width};
 
 /// Up to this size, zeroing is a few stores and not a call.
@@ -51,6 +51,13 @@ impl Lowering<'_> {
             limbs = self.emit.select_all(is_enabled, &limbs, &old);
         }
         self.emit.store(address, &limbs);
+    }
+
+    /// An arm with one of these is never flattened, so it needs no mask.
+    pub(super) fn watch(&mut self, index: usize, value: Num) {
+        let mut limbs = self.limbs(value, WORD_LIMBS);
+        limbs.push(ONES);
+        self.emit.store((self.memory, watched_address(index) as i32), &limbs);
     }
 
     pub(super) fn clear(&mut self, address: Num, bytes: Num) {

@@ -8,7 +8,7 @@ use super::builder::{ABANDON, Departure, Flow};
 use super::control::Branch;
 use super::loops::Loop;
 use crate::profile::{Context, Counts, Seen};
-use crate::ssa::{Exit, Op, Value, Width};
+use crate::ssa::{Exit, Inst, Op, Value, Width};
 
 impl<'a> Specialiser<'a> {
     pub(super) fn context(&self) -> &Context {
@@ -122,6 +122,12 @@ impl<'a> Specialiser<'a> {
             Stmt::StoreSlot { index, value, probe } => {
                 let (index, value) = (self.get(index)?, self.get(value)?);
                 self.store_slot(index, value, probe)
+            }
+            Stmt::Watch { index, value } => {
+                let value = self.get(value)?;
+                let value = self.builder.operand(value);
+                self.builder.push(Inst::Watch { index, value });
+                Ok(())
             }
             Stmt::Store { class, base, index, value } => {
                 let operands = self.get_all(&[base, index, value])?;

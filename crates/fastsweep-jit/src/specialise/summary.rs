@@ -122,7 +122,7 @@ impl Specialiser<'_> {
             Stmt::Store { class, .. } => Summary { stored_classes: class_bit(*class), ..profiled(1) },
             Stmt::LoadSlot { .. } => Summary { uses_slots: true, ..profiled(1) },
             Stmt::StoreSlot { .. } => Summary { uses_slots: true, stores_slots: true, ..profiled(3) },
-            Stmt::Alloc { .. } => profiled(1),
+            Stmt::Alloc { .. } | Stmt::Watch { .. } => profiled(1),
             Stmt::Bytes { .. } | Stmt::StoreImmutable { .. } => profiled(10),
             Stmt::Call { function, probe, .. } => match counts(self, *probe).callee {
                 Some(callee) => self.summarise_call(*function, callee),

@@ -155,6 +155,11 @@ pub enum Inst {
         address: Value,
         bytes: Value,
     },
+    /// Reports a value to whoever traces the call.
+    Watch {
+        index: usize,
+        value: Value,
+    },
     /// Adds one of [`Ssa::charges`] to the call's usage.
     Charge {
         index: usize,
@@ -314,6 +319,7 @@ impl Ssa {
             Inst::Define(value) => self[value].args.clone(),
             Inst::Guard { condition, .. } | Inst::If { condition, .. } => Args::from_slice(&[condition]),
             Inst::Store { address, value, .. } => Args::from_slice(&[address, value]),
+            Inst::Watch { value, .. } => Args::from_slice(&[value]),
             Inst::Clear { address, bytes } => Args::from_slice(&[address, bytes]),
             Inst::Charge { scale: Scale::Times(value) | Scale::Row(value), .. } => Args::from_slice(&[value]),
             Inst::Loop { initial: ref values, .. } | Inst::Call { args: ref values, .. } => Args::from_slice(values),

@@ -81,6 +81,7 @@ impl Printer<'_> {
             Inst::Guard { truth: true, exit, .. } => format!("{exit} unless {operands}"),
             Inst::Guard { truth: false, exit, .. } => format!("{exit} if {operands}"),
             Inst::Store { .. } => format!("store {operands}"),
+            Inst::Watch { index, .. } => format!("watched[{index}] = {operands}"),
             Inst::Clear { .. } => format!("clear {operands}"),
             Inst::Charge { index, scale: Scale::Once } => format!("charge c{index}"),
             Inst::Charge { index, scale: Scale::Times(_) } => format!("charge c{index} times {operands}"),

@@ -146,6 +146,7 @@ def trace(
     strategy: Strategy | Path,
     seeds: Seeds = 1,
     *,
+    watch: str | Iterable[str] = (),
     from_step: int = 0,
     to_step: int | None = None,
     all_steps: bool = False,
@@ -154,7 +155,9 @@ def trace(
     """The columns of `fastsweep trace`, by name. Solidity's values are the nearest doubles, and NaN where missing."""
     import numpy as np
 
-    rows, columns = runner(options).trace(as_file(strategy), spell_seeds(seeds), (from_step, to_step, all_steps))
+    names = (watch,) if isinstance(watch, str) else tuple(watch)
+    steps = from_step, to_step, all_steps
+    rows, columns = runner(options, names).trace(as_file(strategy), spell_seeds(seeds), steps)
     arrays = {}
     for name, dtype, labels, cells in columns:
         if cells:

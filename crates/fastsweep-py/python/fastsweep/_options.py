@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import operator
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
@@ -30,6 +30,8 @@ class Options(TypedDict, total=False):
     parity: bool
     #: Refuses a file at its first call that reverts or returns a fee above the cap.
     fail_fast: bool
+    #: For some slots, the truth that each gets before every call, as in `{31: "fair_price"}`.
+    oracle: Mapping[int, str]
     solc: Path
     contracts: Path
     client: Client | None
@@ -45,6 +47,8 @@ class Options(TypedDict, total=False):
 
 
 def _new_runner(
+    oracles: tuple[str, ...],
+    watch: tuple[str, ...],
     workers: int | None = None,
     engine: str = "native",
     parity: bool = True,
@@ -62,6 +66,8 @@ def _new_runner(
     return _native.Runner(
         {
             "market": [(name, float(value)) for name, value in market.items() if value is not None],
+            "oracles": oracles,
+            "watch": watch,
             "engine": engine,
             "parity": parity,
             "fail_fast": fail_fast,
@@ -77,18 +83,20 @@ def _new_runner(
 _runners: dict[int, Callable[..., _native.Runner]] = {}
 
 
-def runner(options: Options) -> _native.Runner:
+def runner(options: Options, watch: tuple[str, ...] = ()) -> _native.Runner:
     """The latest are kept, with their threads and their compiled code."""
     if _lists(options):
         raise _native.usage_error("only `run` and `pair` take a list of values for a market's setting")
-    return _runners.setdefault(os.getpid(), lru_cache(maxsize=8)(_new_runner))(**options)
+    oracles = tuple(f"{slot}={truth}" for slot, truth in options.get("oracle", {}).items())
+    others = {name: value for name, value in options.items() if name != "oracle"}
+    return _runners.setdefault(os.getpid(), lru_cache(maxsize=8)(_new_runner))(oracles, watch, **others)
 
 
 def _lists(options: Options) -> dict[str, list[Any]]:
     return {
         name: list(value)
         for name, value in options.items()
-        if isinstance(value, Iterable) and not isinstance(value, str)
+        if isinstance(value, Iterable) and not isinstance(value, str | Mapping)
     }
 
 

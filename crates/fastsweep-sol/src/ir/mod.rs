@@ -25,6 +25,9 @@ pub const CELL: u64 = 32;
 
 pub const SLOTS: usize = 32;
 
+/// The most values that one program reports with [`Stmt::Watch`].
+pub const MAX_WATCHES: usize = 256;
+
 pub type Slots = [Word; SLOTS];
 
 /// The most words of arguments that an entry has.
@@ -179,6 +182,11 @@ pub enum Stmt {
         index: usize,
         value: Operand,
     },
+    /// Reports a value to whoever traces the call. The last one under each index counts.
+    Watch {
+        index: usize,
+        value: Operand,
+    },
     /// `bytes` is a multiple of [`CELL`].
     Alloc {
         dst: Var,
@@ -284,6 +292,8 @@ pub struct Program {
     pub data: Vec<u8>,
     pub classes: u32,
     pub immutables: usize,
+    /// How many values it reports. An ordinary program has none.
+    pub watches: usize,
     /// In a [`Template`](crate::Template), this candidate's values. They are read as further immutables.
     pub parameters: Vec<Word>,
 }

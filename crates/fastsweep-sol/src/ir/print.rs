@@ -59,6 +59,7 @@ fn print_body(f: &mut Formatter<'_>, body: &[Stmt], depth: usize, quoter: &mut O
             Stmt::LoadSlot { index, .. } => write!(f, "slots[{index}]"),
             Stmt::StoreSlot { index, value, .. } => write!(f, "slots[{index}] = {value}"),
             Stmt::LoadImmutable { index, .. } => write!(f, "immutables[{index}]"),
+            Stmt::Watch { index, value } => write!(f, "watched[{index}] = {value}"),
             Stmt::StoreImmutable { index, value } => write!(f, "immutables[{index}] = {value}"),
             Stmt::Alloc { bytes, contents, .. } => write!(f, "alloc {bytes} {contents:?}"),
             Stmt::Load { class, base, index, .. } => write!(f, "class{} {base}[{index}]", class.0),

@@ -117,6 +117,7 @@ impl Lowerer<'_> {
     pub(super) fn assign(&mut self, dst: Var, value: Operand, span: Span) {
         self.charge(gas::of_op(Op::Copy) + gas::of_operand(value));
         self.emit(Stmt::Compute { dst, op: Op::Copy, args: [value][..].into(), span });
+        self.report_assignment(dst);
     }
 
     /// A new variable that starts with `value`.

@@ -27,7 +27,7 @@ pub(super) struct Evaluated<'a> {
 
 impl Evaluated<'_> {
     /// The values in the order of the parameters.
-    fn arrange(&self, parameters: &[&str], span: Span) -> Result<Vec<Argument>> {
+    pub fn arrange(&self, parameters: &[&str], span: Span) -> Result<Vec<Argument>> {
         check_count(parameters.len(), self.values.len(), span)?;
         let unnamed = self.values.len() - self.names.len();
         let mut arranged = self.values[..unnamed].to_vec();

@@ -40,6 +40,7 @@ impl<'a> Lowerer<'a> {
         let Declared { def, scope } = self.symbols.functions[id];
         let (span, signature) = (def.loc_prototype.into(), self.signature(id)?);
         self.context.scope = scope;
+        self.context.watched.function = ast::name(&def.name);
         let passed_results = if layer == 0 { 0 } else { signature.results.len() };
         let [mut args, results] =
             self.open(function, ast::name(&def.name), signature.params.len() + passed_results, signature.results.len());
@@ -56,6 +57,7 @@ impl<'a> Lowerer<'a> {
         let Some((modifier, invocation)) = self.modifiers(def, scope)?.get(layer).copied() else {
             self.declare_all(&def.returns, &results, &signature.results);
             self.context.results = results.into_iter().zip(signature.results.clone()).collect();
+            self.watch_unnamed_results(def);
             return self.body(def);
         };
         self.declare_all(&def.returns, results_so_far, &signature.results);
@@ -65,6 +67,7 @@ impl<'a> Lowerer<'a> {
 
         let Declared { def, scope } = self.symbols.functions[modifier];
         self.context = Context::new(scope);
+        self.context.watched.function = ast::name(&def.name);
         self.declare_all(&def.params, &vars, types);
         self.code.most_locals += args.len() + results.len();
         self.context.placeholder = Some((self.instantiate(Instance::Function { id, layer: layer + 1 }), args, results));
@@ -80,6 +83,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn declare_all(&mut self, list: &'a pt::ParameterList, vars: &[Var], types: &[Type]) {
         for ((parameter, &var), ty) in ast::parameters(list).zip(vars).zip(types) {
             self.declare(&parameter.name, var, Some(ty.clone()));
+            self.watch_variable(ast::name(&parameter.name), var, ty, true);
         }
     }
 
@@ -91,7 +95,8 @@ impl<'a> Lowerer<'a> {
         self.block(self.context.exit, |this| {
             this.statement(body);
             Ok(())
-        })
+        })?;
+        self.report_aggregates(0, def.loc_prototype.into())
     }
 
     fn modifiers(&mut self, def: &'a pt::FunctionDefinition, scope: Scope) -> Result<Vec<(usize, &'a pt::Base)>> {

@@ -85,7 +85,7 @@ impl<'a> Lowerer<'a> {
         Err(Diagnostic::at(member.loc, format!("{base} has no member `{name}`")).suggest(name, known))
     }
 
-    fn field(&mut self, owner: &Type, named: &Named, base: Operand, field: usize) -> Result<Place> {
+    pub(super) fn field(&mut self, owner: &Type, named: &Named, base: Operand, field: usize) -> Result<Place> {
         let ty = self.field_types(named)?[field].clone();
         Ok(match owner {
             Type::Trade(_) => Place::Value(Value::Word(ty, self.trade_field(field))),

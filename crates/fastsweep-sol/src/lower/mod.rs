@@ -22,6 +22,7 @@ mod statement;
 mod template;
 mod type_name;
 mod value;
+mod watch;
 
 use std::rc::Rc;
 
@@ -32,12 +33,14 @@ use crate::diagnostic::Result;
 use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_speculated_work, count_recursive_calls};
 use crate::symbols::{Scope, Symbols};
 use crate::types::{Signature, Type};
+use crate::watch::Watchable;
 use crate::{Diagnostic, FileId, Span, Template, with_stack};
 use builder::Builder;
 use constant::Constant;
 pub(crate) use operator::Operator;
 pub use template::FIRST_PARAMETER_OFFSET;
 use template::Parameters;
+use watch::{InScope, Watches};
 
 const MAX_ERRORS: usize = 20;
 /// Bounds constants defined through constants, and structs inside structs.
@@ -85,6 +88,7 @@ struct Context<'a> {
     results: Vec<(Var, Type)>,
     /// In a modifier, what `_` calls: the function, its arguments and the variables that take its results.
     placeholder: Option<(FunctionId, Vec<Var>, Vec<Var>)>,
+    watched: InScope<'a>,
 }
 
 impl Context<'_> {
@@ -98,6 +102,7 @@ impl Context<'_> {
             exit: Label(0),
             results: Vec::new(),
             placeholder: None,
+            watched: InScope::default(),
         }
     }
 }
@@ -126,6 +131,7 @@ pub(crate) struct Lowerer<'a> {
     /// Set while reading a study's value, where `2.5 * BPS` and `-BPS` mean what they say.
     in_study: bool,
     parameters: Parameters,
+    watches: Watches,
 }
 
 pub(crate) fn lower(symbols: &Symbols) -> std::result::Result<Program, Vec<Diagnostic>> {
@@ -137,6 +143,16 @@ pub(crate) fn lower_template(symbols: &Symbols, varied: &[Span]) -> Option<Templ
     let mut lowerer = Lowerer { parameters: Parameters::new(varied), ..Lowerer::new(symbols) };
     let program = lower_with(&mut lowerer).ok()?;
     Some(Template { program, text: lowerer.template_text() })
+}
+
+/// With the `chosen` values reported under their indices. It also returns all that could be chosen.
+pub(crate) fn lower_watching(
+    symbols: &Symbols,
+    chosen: FxHashMap<String, usize>,
+) -> std::result::Result<(Program, Vec<Watchable>), Vec<Diagnostic>> {
+    let mut lowerer = Lowerer { watches: Watches { chosen: Some(chosen), found: Vec::new() }, ..Lowerer::new(symbols) };
+    let program = lower_with(&mut lowerer)?;
+    Ok((program, lowerer.watches.found))
 }
 
 fn lower_with(lowerer: &mut Lowerer) -> std::result::Result<Program, Vec<Diagnostic>> {
@@ -165,7 +181,9 @@ fn lower_with(lowerer: &mut Lowerer) -> std::result::Result<Program, Vec<Diagnos
     let classes = lowerer.classes.len() as u32;
     let data = std::mem::take(&mut lowerer.data);
     let parameters = lowerer.parameters.values();
-    let mut program = Program { functions, data, classes, immutables: lowerer.symbols.variables.len(), parameters };
+    let watches = lowerer.watches.chosen.as_ref().map_or(0, FxHashMap::len);
+    let mut program =
+        Program { functions, data, classes, watches, immutables: lowerer.symbols.variables.len(), parameters };
     add_speculated_work(&mut program);
     count_recursive_calls(&mut program);
     Ok(program)
@@ -192,6 +210,7 @@ impl<'a> Lowerer<'a> {
             replacements: FxHashMap::default(),
             in_study: false,
             parameters: Parameters::default(),
+            watches: Watches::default(),
         }
     }
 

@@ -34,7 +34,7 @@ impl<'a> Lowerer<'a> {
     fn statement_at(&mut self, statement: &'a Statement, span: Span) -> Result<()> {
         use Statement as S;
         match statement {
-            S::Block { unchecked, statements, .. } => self.scoped(|this| {
+            S::Block { unchecked, statements, .. } => self.scoped(span, |this| {
                 this.context.unchecked |= unchecked;
                 statements.iter().for_each(|statement| this.statement(statement));
                 Ok(())
@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
             S::DoWhile(_, body, test) => {
                 self.repeat_loop(Loop { body: Some(body), after: Some(test), ..Loop::default() }, span)
             }
-            S::For(_, start, test, step, body) => self.scoped(|this| {
+            S::For(_, start, test, step, body) => self.scoped(span, |this| {
                 this.optional(start.as_deref())?;
                 this.repeat_loop(
                     Loop { before: test.as_deref(), body: body.as_deref(), step: step.as_deref(), after: None },
@@ -71,6 +71,7 @@ impl<'a> Lowerer<'a> {
             S::Break(_) | S::Continue(_) => {
                 let labels =
                     *self.context.loops.last().ok_or_else(|| Diagnostic::at(span, "this is not inside a loop"))?;
+                self.report_aggregates(0, span)?;
                 self.jump(if matches!(statement, S::Break(_)) { labels.exit } else { labels.next });
                 Ok(())
             }
@@ -95,9 +96,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Runs `work` in a block, whose variables and `unchecked` end with it.
-    fn scoped(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (locals, unchecked) = (self.context.locals.len(), self.context.unchecked);
-        let result = work(self);
+    fn scoped(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let locals = self.context.locals.len();
+        let aggregates = self.context.watched.aggregates.len();
+        let unchecked = self.context.unchecked;
+        let result = work(self).and_then(|()| self.report_aggregates(aggregates, span));
+        self.context.watched.aggregates.truncate(aggregates);
         self.context.locals.truncate(locals);
         self.context.unchecked = unchecked;
         result
@@ -144,6 +148,7 @@ impl<'a> Lowerer<'a> {
             let Some((ty, location, name)) = variable else { continue };
             let (var, ty) = (self.new_var(), self.declared_type(ty, location));
             self.declare(name, var, ty.clone().ok());
+            ty.iter().for_each(|ty| self.watch_variable(ast::name(name), var, ty, false));
             let initial = ty.and_then(|ty| match value {
                 Some(value) => self.convert(value, &ty, source),
                 None => self.zero_value(&ty, span),
@@ -181,6 +186,7 @@ impl<'a> Lowerer<'a> {
                 self.assign(var, operand, span);
             }
         }
+        self.report_aggregates(0, span)?;
         self.jump(self.context.exit);
         Ok(())
     }
@@ -207,7 +213,8 @@ impl<'a> Lowerer<'a> {
         let Value::Event = self.expression(event)? else {
             return Err(Diagnostic::at(event.loc(), "this is not an event"));
         };
-        let values = self.evaluate(arguments)?.values;
-        self.charge_output(values, span)
+        let arguments = self.evaluate(arguments)?;
+        self.report_event(event, &arguments, span)?;
+        self.charge_output(arguments.values, span)
     }
 }

@@ -33,6 +33,7 @@ pub struct Validation {
 }
 
 pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validation> {
+    simulator.forbid_oracles("validate")?;
     if source.had_byte_order_mark() {
         let mark =
             Diagnostic::at(Span::in_strategy(0..0), "the file starts with a byte-order mark, which solc refuses");
@@ -51,7 +52,7 @@ pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validat
     Ok(Validation {
         name: deployed.name,
         sha256: digest(source.text()),
-        market: simulator.market.into(),
+        market: simulator.describe_market(),
         code_bytes: artifact.runtime.len(),
         get_name_gas: deployed.code.name_gas,
         after_initialize_gas: deployed.code.init_gas.max_needed_gas,

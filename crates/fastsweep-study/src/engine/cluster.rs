@@ -13,7 +13,7 @@ use super::prepare::{Backend, bytecode};
 use super::simulate::Request;
 use super::simulator::{BATCH, ENGINE_IDENTITY, Simulator};
 use super::template::family_of;
-use crate::{Error, Result};
+use crate::{Error, Oracle, Result};
 
 /// More jobs than threads, so that none waits long for the last.
 const JOBS_PER_THREAD: usize = 2;
@@ -33,6 +33,7 @@ pub trait Cluster: Send + Sync {
 pub(crate) struct Job<Task> {
     pub proof: Proof,
     pub market: MarketConfig,
+    pub oracles: Vec<Oracle>,
     pub files: Vec<File>,
     pub seeds: Vec<u64>,
     #[serde(flatten)]
@@ -147,7 +148,8 @@ pub(crate) fn send<Answer: DeserializeOwned>(
 ) -> Result<Vec<Answer>> {
     let job = |&(files, seeds): &(&[File], &[u64])| {
         let market = simulator.market;
-        to_text(&Job { proof: Proof::own(), market, files: files.to_vec(), seeds: seeds.to_vec(), task })
+        let oracles = simulator.oracles().to_vec();
+        to_text(&Job { proof: Proof::own(), market, oracles, files: files.to_vec(), seeds: seeds.to_vec(), task })
     };
     let answers = cluster.run(&job(&(&[], &[])), inputs.iter().map(job).collect())?;
     simulator.check_cancelled()?;

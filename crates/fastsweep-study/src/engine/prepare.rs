@@ -35,7 +35,7 @@ pub(crate) enum Backend {
 
 /// What revm has shown of the calls before the first trade.
 #[derive(Clone, Copy)]
-pub(super) enum OpeningGas {
+pub(crate) enum OpeningGas {
     Unknown,
     Fits,
     /// The template's `afterInitialize` needs this much.
@@ -176,7 +176,7 @@ pub(crate) fn prepare_anew(
     }
 }
 
-pub(super) fn prepare_native(
+pub(crate) fn prepare_native(
     simulator: &Simulator,
     source: &Source,
     strategy: Strategy,
@@ -193,7 +193,7 @@ pub(super) fn prepare_native(
         Answer::Quoted(fees) => fees,
         failed => return Err(refusal(Entry::AfterInitialize, &failed)),
     };
-    let constant_gas = strategy.constant_gas(&opening);
+    let constant_gas = strategy.constant_gas(&opening).filter(|_| simulator.oracles().is_empty());
     let is_constant = constant_gas.is_some();
     let may_exceed = |call: &Call, allowance| call.usage.static_bound() > allowance;
     // Storing the largest code takes some six million of the constructor's gas.
@@ -208,9 +208,10 @@ pub(super) fn prepare_native(
     if !is_constant && strategy.is_cold() && !strategy.options().finds_branches {
         // The first calls of many seeds would make a poorer profile than as many calls of one.
         let mut lane = Lane::new(&strategy, &opening.slots);
-        step_through(simulator, 0, fees, None, |board| match lane.call(board, 0).0.is_fatal() || !strategy.is_cold() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        step_through(simulator, 0, fees, None, |board, revealed| {
+            lane.set_slots(revealed);
+            let is_over = lane.call(board, 0).0.is_fatal() || !strategy.is_cold();
+            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
     }
     let native = Native { is_constant, unseen_gas, strategy };

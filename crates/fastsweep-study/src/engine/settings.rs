@@ -6,6 +6,7 @@ use fastsweep_market::{MarketConfig, SimdLevel};
 use serde::{Deserialize, Serialize};
 
 use super::cluster::Cluster;
+use crate::Oracle;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,6 +56,8 @@ pub struct Preview {
 
 pub struct Settings {
     pub market: MarketConfig,
+    /// With any, no result is an official one.
+    pub oracles: Vec<Oracle>,
     pub engine: Engine,
     /// `None` uses neither solc nor revm, and marks every result so.
     pub toolchain: Option<ToolchainOptions>,
@@ -64,6 +67,8 @@ pub struct Settings {
     pub cluster: Option<Box<dyn Cluster>>,
     /// Refuses a file at its first call that reverts or returns a fee above the cap. It does not apply to searches.
     pub fail_fast: bool,
+    /// The variables that `trace` and `explain` report, by name.
+    pub watch: Vec<String>,
     pub progress: Box<dyn Progress>,
     /// Like `jit`, it changes only the speed.
     pub simd: SimdLevel,
@@ -76,11 +81,13 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             market: MarketConfig::default(),
+            oracles: Vec::new(),
             engine: Engine::default(),
             toolchain: Some(ToolchainOptions::default()),
             workers: None,
             cluster: None,
             fail_fast: false,
+            watch: Vec::new(),
             progress: Box::new(()),
             simd: SimdLevel::new(),
             jit: JitOptions::default(),

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use fastsweep_evm::CallbackGas;
 use fastsweep_jit::{BackEnd, GasUse, Group, Incident, Tally, Venue};
-use fastsweep_market::{Detail, Feed, Markets, Observer, Outcome};
+use fastsweep_market::{Detail, Draws, Feed, Markets, Observer, Outcome};
 use fastsweep_sol::Diagnostic;
 use fastsweep_sol::ir::Entry;
 use rayon::prelude::*;
@@ -18,6 +18,7 @@ use super::simulator::Simulator;
 use super::stepwise::simulate_on_evm;
 pub(crate) use super::tasks::Pairing;
 use super::tasks::{self, Cohort, Lanes, Tapes, Task};
+use super::truth::reveal;
 use crate::Result;
 
 /// How long a thread aims to work before it hands over results. A kill loses that work.
@@ -182,9 +183,14 @@ impl Job<'_> {
 
     fn open<'a>(&'a self, cohort: &'a Cohort) -> Running<'a> {
         let keep = self.request.keep;
+        let oracles = self.simulator.oracles();
         let open_markets = |lanes: &Lanes| {
             let fees: Vec<_> = lanes.pairings.iter().map(|pairing| self.strategies[pairing.strategy].fees).collect();
-            Markets::new(&self.simulator.market, &fees, if keep == Keep::Edge { Detail::Edge } else { Detail::Full })
+            Markets::new(
+                &self.simulator.market,
+                &fees,
+                if keep == Keep::Edge && oracles.is_empty() { Detail::Edge } else { Detail::Full },
+            )
         };
         let observer = |lanes: &Lanes| (keep == Keep::Habits).then(|| HabitsObserver::new(lanes.pairings.len()));
         let member = |pairing: Pairing| {
@@ -192,7 +198,14 @@ impl Job<'_> {
             prepared.native().filter(|native| !native.is_constant).map(|native| (&native.strategy, prepared.slots))
         };
         let members = pairings(cohort).map(member).collect::<Option<Vec<_>>>();
-        let group = members.map(|members| Group::new(members, BackEnd::Scalar));
+        let mut group = members.map(|members| Group::new(members, BackEnd::Scalar));
+        if let Some(group) = group.as_mut().filter(|_| !oracles.is_empty()) {
+            let draws: Vec<_> =
+                pairings(cohort).map(|own| Draws::new(&self.simulator.market, self.seeds[own.seed])).collect();
+            group.set_oracle(Box::new(move |simulation, board, lane, trader| {
+                reveal(oracles, &draws[simulation], board, lane, trader)
+            }));
+        }
         let markets = cohort.iter().map(open_markets).collect();
         Running { cohort, markets, observers: cohort.iter().map(observer).collect(), group }
     }

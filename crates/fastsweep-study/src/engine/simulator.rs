@@ -12,7 +12,7 @@ use super::cluster::Cluster;
 use super::prepare::{Backend, Prepared};
 use super::settings::{Engine, Progress, Settings};
 use super::template::Family;
-use crate::{Error, Result, digest};
+use crate::{Error, Market, Oracle, Result, digest};
 
 /// The version, and a hash of the code that computes results.
 pub(crate) const ENGINE_IDENTITY: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("FASTSWEEP_ENGINE_HASH"));
@@ -41,6 +41,7 @@ pub(crate) struct Simulator {
 impl Simulator {
     pub fn new(settings: Arc<Settings>) -> Result<Self> {
         settings.market.check().map_err(Error::usage)?;
+        Oracle::check_all(&settings.oracles)?;
         if settings.engine == Engine::Evm && settings.toolchain.is_none() {
             return Err(Error::usage("`--engine evm` needs solc and revm, which `--no-parity` turns off"));
         }
@@ -85,6 +86,27 @@ impl Simulator {
         self.settings.cluster.as_deref()
     }
 
+    pub fn oracles(&self) -> &[Oracle] {
+        &self.settings.oracles
+    }
+
+    /// For a command whose whole point is what the official engine would do.
+    pub fn forbid_oracles(&self, command: &str) -> Result<()> {
+        match self.oracles() {
+            [] => Ok(()),
+            _ => Err(Error::usage(format!("`{command}` takes no oracle, as the official engine has none"))),
+        }
+    }
+
+    pub fn watch(&self) -> &[String] {
+        &self.settings.watch
+    }
+
+    /// For a result to record.
+    pub fn describe_market(&self) -> Market {
+        Market::new(self.market, self.oracles())
+    }
+
     pub fn check_cancelled(&self) -> Result<()> {
         if self.progress().is_cancelled() { Err(Error::failed("interrupted")) } else { Ok(()) }
     }
@@ -105,7 +127,8 @@ impl Simulator {
 
     /// A hash of `parts` and of all else that a result depends on.
     pub fn key(&self, parts: &[&str]) -> String {
-        let Self { market, engine, .. } = self;
+        let market = self.describe_market();
+        let engine = self.engine;
         let base_files = self.toolchain.as_deref().map(Toolchain::fingerprint);
         digest(format!("{ENGINE_IDENTITY} {} {market:?} {engine:?} {base_files:?} {parts:?}", math_fingerprint()))
     }

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use fastsweep_evm::EvmLane;
-use fastsweep_market::{Board, Detail, Feed, Fees, Markets, Observer, Outcome, Strategies, Trades};
+use fastsweep_jit::SlotValues;
+use fastsweep_market::{Board, Detail, Draws, Feed, Fees, Markets, Observer, Outcome, Strategies, Trades};
 use fastsweep_sol::ir::Entry;
 
 use super::failure::{Failure, FailureGroup, FailureKind, Failures};
@@ -11,29 +12,36 @@ use super::habits::HabitsObserver;
 use super::prepare::{Evm, Prepared};
 use super::simulate::{GasReport, Keep, Simulation};
 use super::simulator::Simulator;
+use super::truth::reveal;
+use crate::Oracle;
 
-struct Callback<F> {
+struct Callback<'a, F> {
+    oracles: &'a [Oracle],
+    draws: Draws,
     after_swap: F,
     flow: ControlFlow<()>,
 }
 
-impl<F: FnMut(&mut Board) -> ControlFlow<()>> Strategies for Callback<F> {
-    fn after_swap(&mut self, _: &Trades, board: &mut Board) {
+impl<F: FnMut(&mut Board, &SlotValues) -> ControlFlow<()>> Strategies for Callback<'_, F> {
+    fn after_swap(&mut self, trades: &Trades, board: &mut Board) {
         if self.flow.is_continue() {
-            self.flow = (self.after_swap)(board);
+            let revealed = reveal(self.oracles, &self.draws, board, 0, trades.trader);
+            self.flow = (self.after_swap)(board, &revealed);
         }
     }
 }
 
-/// Simulates a seed. `after_swap` answers each trade in the board's first lane, until it breaks.
+/// Simulates a seed. `after_swap` answers each trade in the board's first lane, until it breaks. It gets what the
+/// oracles put into their slots before that call.
 pub(crate) fn step_through(
     simulator: &Simulator,
     seed: u64,
     opening_fees: Fees,
     mut observer: Option<&mut dyn Observer>,
-    after_swap: impl FnMut(&mut Board) -> ControlFlow<()>,
+    after_swap: impl FnMut(&mut Board, &SlotValues) -> ControlFlow<()>,
 ) -> Outcome {
-    let mut callback = Callback { after_swap, flow: ControlFlow::Continue(()) };
+    let draws = Draws::new(&simulator.market, seed);
+    let mut callback = Callback { oracles: simulator.oracles(), draws, after_swap, flow: ControlFlow::Continue(()) };
     let mut markets = Markets::new(&simulator.market, &[opening_fees], Detail::Full);
     let mut feed = Feed::shared(simulator.simd, &simulator.market, seed);
     while callback.flow.is_continue() && !simulator.progress().is_cancelled() && feed.advance() {
@@ -51,10 +59,12 @@ pub(crate) fn simulate_on_evm<Code>(
 ) -> Simulation {
     let mut lane = EvmLane::new(&evm.contract, &prepared.slots);
     let mut observer = (keep == Keep::Habits).then(|| HabitsObserver::new(1));
-    let outcome = step_through(simulator, seed, prepared.fees, observer.as_mut().map(|own| own as _), |board| {
-        lane.call(board);
-        ControlFlow::Continue(())
-    });
+    let outcome =
+        step_through(simulator, seed, prepared.fees, observer.as_mut().map(|own| own as _), |board, revealed| {
+            revealed.iter().for_each(|&(slot, word)| lane.slots[slot] = word);
+            lane.call(board);
+            ControlFlow::Continue(())
+        });
     let mut failures = Failures::default();
     for (first, count) in lane.failures {
         let kind = FailureKind::of_ending(&first.ending);

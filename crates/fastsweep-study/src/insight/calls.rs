@@ -2,18 +2,20 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fastsweep_evm::EvmLane;
-use fastsweep_jit::{Answer, Lane, Slots};
+use fastsweep_jit::{Answer, Lane, Profiles, SlotValues, Slots, Strategy};
 use fastsweep_market::{Board, Fees, Observer, Outcome, Trade, Trader};
 use fastsweep_sol::ir::{Entry, Word};
+use fastsweep_sol::{Source, Watched, compile_watching};
 
 use crate::engine::habits::edge_of_trade;
-use crate::engine::prepare::{AnyCode, Prepared};
+use crate::engine::prepare::{AnyCode, Backend, OpeningGas, Prepared, prepare, prepare_native};
 use crate::engine::simulator::Simulator;
 use crate::engine::stepwise::step_through;
 use crate::engine::truth::{order_size, rival_spot};
-use crate::{Failure, FailureKind, Result};
+use crate::{Engine, Error, Failure, FailureKind, Result};
 
 /// One call of `afterSwap`.
 #[derive(Clone, Debug)]
@@ -37,11 +39,47 @@ pub struct TracedCall {
     pub gas: Option<u64>,
     /// After the call.
     pub slots: Slots,
+    /// The last value that the call gave each watched variable, and each field of an event.
+    pub watched: Vec<WatchedValue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WatchedValue {
+    /// `None` if the call did not reach it.
+    pub word: Option<Word>,
+    pub is_signed: bool,
+}
+
+/// A strategy that is ready to be recorded.
+pub(super) struct Instrumented {
+    pub prepared: Arc<Prepared>,
+    pub watched: Vec<Watched>,
+}
+
+impl Instrumented {
+    /// With code that reports the variables that the settings name, and the events. Its file must be known to compile.
+    pub fn new(simulator: &Simulator, source: &Source) -> Result<Self> {
+        let source = &simulator.with_base_files(source);
+        if simulator.engine == Engine::Evm {
+            if !simulator.watch().is_empty() {
+                return Err(Error::usage("`--watch` needs the native engine, as bytecode has no variables"));
+            }
+            return Ok(Self::plain(prepare(simulator, source, Backend::Evm)?));
+        }
+        let (program, watched) =
+            compile_watching(source, simulator.watch()).map_err(|error| Error::bad_argument("--watch", error))?;
+        let strategy = Strategy::deploy(program, &Profiles::default(), simulator.jit);
+        Ok(Self { prepared: Arc::new(prepare_native(simulator, source, strategy, OpeningGas::Unknown)?), watched })
+    }
+
+    pub fn plain(prepared: Arc<Prepared>) -> Self {
+        Self { prepared, watched: Vec::new() }
+    }
 }
 
 impl TracedCall {
     /// Stands for the state before the first trade.
-    pub(super) fn opening(prepared: &Prepared, seed: u64) -> Self {
+    pub(super) fn opening(Instrumented { prepared, watched }: &Instrumented, seed: u64) -> Self {
         Self {
             seed,
             trade: Board::default().trade(0),
@@ -54,6 +92,7 @@ impl TracedCall {
             returned: Some([prepared.fees.bid, prepared.fees.ask].map(Word::from)),
             gas: None,
             slots: prepared.slots,
+            watched: watched.iter().map(|own| WatchedValue { word: None, is_signed: own.is_signed }).collect(),
         }
     }
 }
@@ -85,13 +124,20 @@ enum Contract<'a> {
 
 impl Contract<'_> {
     /// Answers the trade on the board, and writes what is known of it so far into `call`.
-    fn answer(&mut self, prepared: &Prepared, board: &mut Board, call: &mut TracedCall) -> Result<()> {
+    fn answer(
+        &mut self,
+        prepared: &Prepared,
+        board: &mut Board,
+        revealed: &SlotValues,
+        call: &mut TracedCall,
+    ) -> Result<()> {
         call.trade = board.trade(0);
         call.fair_price = board.price[0];
         call.rival_spot = rival_spot(board, 0);
         call.edge = edge_of_trade(board, 0);
         match self {
             Self::Native(lane) => {
+                lane.set_slots(revealed);
                 let answer = lane.call(board, 0).0;
                 if answer.is_fatal() {
                     let when = Some((call.seed, call.trade.timestamp));
@@ -106,8 +152,10 @@ impl Contract<'_> {
                     _ => None,
                 };
                 call.slots = *lane.slots();
+                call.watched.iter_mut().zip(lane.watched()).for_each(|(own, word)| own.word = word);
             }
             Self::Evm(lane) => {
+                revealed.iter().for_each(|&(slot, word)| lane.slots[slot] = word);
                 let receipt = lane.call(board);
                 call.returned = receipt.ending.fees();
                 let is_taken = call.returned.and_then(Fees::within_cap).is_some();
@@ -145,22 +193,23 @@ impl<R: Recorder> Observer for Turns<'_, '_, R> {
 /// Simulates a seed. It returns the outcome, unless the recorder ended it early.
 pub(super) fn record(
     simulator: &Simulator,
-    prepared: &Prepared,
+    instrumented: &Instrumented,
     seed: u64,
     recorder: &mut impl Recorder,
 ) -> Result<Option<Outcome>> {
+    let prepared = &*instrumented.prepared;
     let mut contract = match &prepared.code {
         AnyCode::Native(native) => Contract::Native(Box::new(Lane::new(&native.strategy, &prepared.slots))),
         AnyCode::Evm(evm) => Contract::Evm(Box::new(EvmLane::new(&evm.contract, &prepared.slots))),
     };
-    let call = TracedCall::opening(prepared, seed);
+    let call = TracedCall::opening(instrumented, seed);
     let recording = RefCell::new(Recording { recorder, call, is_call_new: false, flow: Ok(ControlFlow::Continue(())) });
-    let outcome = step_through(simulator, seed, prepared.fees, Some(&mut Turns(&recording)), |board| {
+    let outcome = step_through(simulator, seed, prepared.fees, Some(&mut Turns(&recording)), |board, revealed| {
         let Recording { call, is_call_new, flow, .. } = &mut *recording.borrow_mut();
         if !matches!(flow, Ok(ControlFlow::Continue(()))) {
             return ControlFlow::Break(());
         }
-        *flow = contract.answer(prepared, board, call).map(ControlFlow::Continue);
+        *flow = contract.answer(prepared, board, revealed, call).map(ControlFlow::Continue);
         *is_call_new = flow.is_ok();
         ControlFlow::Continue(())
     });

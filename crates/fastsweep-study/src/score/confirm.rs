@@ -99,6 +99,7 @@ pub fn earlier_promotion(candidates: &[Source], best: &Path) -> Result<Option<se
 }
 
 pub(crate) fn trial<'a>(simulator: &'a Simulator, candidates: &'a [Source], best_path: &Path) -> Result<Trial<'a>> {
+    simulator.forbid_oracles("confirm")?;
     let best = load_strategy(best_path)?;
     let first = candidates.first().ok_or_else(|| Error::usage("there is no candidate to confirm"))?;
     if candidates.iter().all(|candidate| candidate.text() == best.text()) {
@@ -194,7 +195,7 @@ impl Trial<'_> {
             strategy: candidate.path().to_owned(),
             name: score.name.clone(),
             code_sha256: digest(candidate.text()),
-            market: score.market,
+            market: score.market.clone(),
             confirmed: objection.is_none(),
             verdict: objection.map_or("confirmed".to_owned(), |objection| format!("not confirmed: {objection}")),
             block: self.block(),

@@ -99,7 +99,7 @@ impl Totals {
             name: submission.prepared.name.clone(),
             sha256: digest(submission.source().text()),
             engine: simulator.engine,
-            market: simulator.market.into(),
+            market: simulator.describe_market(),
             seeds: seeds.to_string(),
             n: self.edge.count(),
             mean_edge: self.edge.mean(),
@@ -145,7 +145,7 @@ pub(crate) fn pair(
         each(names, [a, b])
     })?;
     Ok(Comparison {
-        market: a.market,
+        market: a.market.clone(),
         mean_a: a.mean_edge,
         mean_b: b.mean_edge,
         paired: Paired::of(seeds, &diffs),

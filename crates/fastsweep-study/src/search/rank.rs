@@ -224,7 +224,7 @@ pub(crate) fn rank(
         });
     }
     Ok(Leaderboard {
-        market: simulator.market.into(),
+        market: simulator.describe_market(),
         seeds: seeds.to_string(),
         n: seeds.count() as u64,
         simulations: race.spent(),

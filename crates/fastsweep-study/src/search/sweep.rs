@@ -221,7 +221,7 @@ impl<'a> Ranking<'a> {
             reference_mean_edge: reference_edge.mean(),
             reference_verification: reference.verification().clone(),
             engine: self.simulator.engine,
-            market: self.simulator.market.into(),
+            market: self.simulator.describe_market(),
             seeds: self.seeds.to_string(),
             n: self.seeds.count() as u64,
             simulations: candidates.iter().map(|candidate| candidate.n).sum(),

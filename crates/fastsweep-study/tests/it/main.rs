@@ -14,3 +14,4 @@ mod pipeline;
 mod prices;
 mod support;
 mod templates;
+mod watched;

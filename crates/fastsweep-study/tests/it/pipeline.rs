@@ -4,9 +4,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use fastsweep_jit::BackEnd;
 use fastsweep_study::{
-    Cluster, Journal, MarketConfig, Preview, Progress, Result, Seeds, Settings, Source, Study, ToolchainOptions,
-    do_job, json, with_constants,
+    Cluster, JitOptions, Journal, MarketConfig, Oracle, Preview, Progress, Result, Seeds, Settings, Source, Study,
+    ToolchainOptions, do_job, json, with_constants,
 };
 use serde::Serialize;
 
@@ -151,4 +152,30 @@ fn a_preview_comes_while_solc_works_and_is_no_result() {
     assert!(run(Settings { toolchain, progress: Box::new(terminal.clone()), ..unchecked() }).is_err());
     let score = run(unchecked()).unwrap();
     assert_eq!(*terminal.0.lock().unwrap(), Some(Preview { n: 8, mean_edges: vec![score.mean_edge], se: score.se }));
+}
+
+#[test]
+fn oracles_give_the_same_edges_on_every_back_end_and_on_a_cluster() {
+    let informed = "function afterSwap(TradeInfo calldata trade) external override returns (uint256, uint256) {
+        if (slots[30] > 60e18) return (absDiff(slots[31], wdiv(trade.reserveY, trade.reserveX)) / 1000, 3e15);";
+    let text = golden_strategy("widen_decay").text().to_owned();
+    let source = Source::new("informed.sol", &text.replace(informed.lines().next().unwrap(), informed));
+    let oracles = ["31=fair_price", "30=order_size"].map(|text| Oracle::parse(text).unwrap()).to_vec();
+    let edges = |settings| {
+        let results = runner(short(settings)).edges(&source, &[Vec::<(&str, &str)>::new()], &Seeds::first(40).unwrap());
+        results.unwrap().remove(0).edges.unwrap()
+    };
+    let with_jit = |jit| Settings { oracles: oracles.clone(), jit, ..unchecked() };
+    let interpreted = edges(with_jit(JitOptions { warm_up: u64::MAX, ..JitOptions::default() }));
+    assert_ne!(interpreted, edges(unchecked()));
+    for back_end in [BackEnd::Scalar, BackEnd::Columns] {
+        let jit = JitOptions { back_end: Some(back_end), warm_up: 50, ..JitOptions::default() };
+        assert_eq!(edges(with_jit(jit)), interpreted, "{back_end:?}");
+    }
+    let cluster = Some(Box::new(OneThread::default()) as _);
+    assert_eq!(edges(Settings { cluster, ..with_jit(JitOptions::default()) }), interpreted);
+
+    let candidates = [source];
+    let runner = runner(with_jit(JitOptions::default()));
+    assert!(runner.trial(&candidates, "best.sol".as_ref()).is_err_and(|error| error.cause().contains("no oracle")));
 }

@@ -7,6 +7,13 @@ use clap::Args;
 use super::{Common, Constants, EngineArgs, FailFast, MarketArgs, Scoring, SeedArgs};
 
 #[derive(Args)]
+pub struct Watch {
+    /// Report a local variable, parameter, result or struct field, as in `afterSwap.state.price`; may be repeated
+    #[arg(long = "watch", value_name = "NAME", value_delimiter = ',')]
+    pub names: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct TraceArgs {
     pub strategy: PathBuf,
     /// The file for the rows [default: standard output]
@@ -21,6 +28,8 @@ pub struct TraceArgs {
     /// Give a row for each step without a call too
     #[arg(long)]
     pub all_steps: bool,
+    #[command(flatten)]
+    pub watch: Watch,
     #[command(flatten)]
     pub fail_fast: FailFast,
     #[command(flatten)]
@@ -48,6 +57,8 @@ pub struct ExplainArgs {
     /// Write a row for each call on that seed
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub watch: Watch,
     #[command(flatten)]
     pub fail_fast: FailFast,
     #[command(flatten)]

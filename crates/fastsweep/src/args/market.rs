@@ -1,7 +1,7 @@
 //! The market's flags.
 
 use clap::Args;
-use fastsweep_study::{Error, MarketChanges, MarketConfig, Result};
+use fastsweep_study::{Error, MarketChanges, MarketConfig, Oracle, Result, Settings};
 
 /// The flags of `amm-match run`.
 #[derive(Args)]
@@ -31,6 +31,10 @@ pub struct MarketArgs {
     /// The spread of the logarithm of order sizes [default: 1.2]
     #[arg(long, value_name = "SIGMA", value_delimiter = ',', allow_negative_numbers = true)]
     retail_size_sigma: Vec<f64>,
+    /// Before each call, put a truth into a slot, in WAD: fair_price, rival_spot, is_arbitrage, order_size, volatility,
+    /// retail_rate or retail_size; may be repeated
+    #[arg(long, value_name = "SLOT=TRUTH", value_delimiter = ',')]
+    oracle: Vec<String>,
 }
 
 impl MarketArgs {
@@ -56,7 +60,12 @@ impl MarketArgs {
         }
     }
 
-    pub fn config(&self) -> Result<MarketConfig> {
-        Ok(self.changes()?.apply(MarketConfig::default()))
+    pub fn oracles(&self) -> Result<Vec<Oracle>> {
+        self.oracle.iter().map(|text| Oracle::parse(text)).collect()
+    }
+
+    /// `others` in this market, for a command that takes one.
+    pub fn settings(&self, others: Settings) -> Result<Settings> {
+        Ok(Settings { market: self.changes()?.apply(MarketConfig::default()), oracles: self.oracles()?, ..others })
     }
 }

@@ -75,7 +75,7 @@ pub enum Command {
     #[command(after_help = examples!("profile Strategy.sol", "profile Strategy.sol --seeds 0..99 --top 40"))]
     Profile(ProfileArgs),
     /// Write a row for each call, with the market's truth beside it (by default, of seed 0)
-    #[command(after_help = examples!("trace Strategy.sol --seeds 2000..2059 --csv calls.csv", "trace Strategy.sol --seeds 7, --from-step 900 --to-step 950 --all-steps"))]
+    #[command(after_help = examples!("trace Strategy.sol --seeds 2000..2059 --watch afterSwap.steps --csv calls.csv", "trace Strategy.sol --seeds 7, --from-step 900 --to-step 950 --all-steps"))]
     Trace(TraceArgs),
     /// Print a script that completes this command in a shell
     #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/fastsweep"))]

@@ -152,7 +152,7 @@ impl Common {
 impl Scoring {
     /// For a command that takes one market.
     pub fn settings(&self) -> Result<Settings> {
-        Ok(Settings { market: self.market.config()?, ..self.common.settings(&self.engine) })
+        self.market.settings(self.common.settings(&self.engine))
     }
 }
 

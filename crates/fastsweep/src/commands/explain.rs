@@ -13,7 +13,11 @@ const FILES: [&str; 2] = ["report.html", "explain.json"];
 
 pub fn explain(args: &ExplainArgs) -> Result<Output> {
     let scoring = &args.scoring;
-    let runner = Runner::new(Settings { fail_fast: args.fail_fast.is_on, ..scoring.settings()? })?;
+    let runner = Runner::new(Settings {
+        watch: args.watch.names.clone(),
+        fail_fast: args.fail_fast.is_on,
+        ..scoring.settings()?
+    })?;
     let seeds = scoring.seeds.or_official()?;
     let source = load(&runner, &args.strategy, &scoring.constants.set)?;
     let reference = args.against.as_ref().map_or_else(|| Ok(starter()), |path| load(&runner, path, &[]))?;
@@ -24,7 +28,7 @@ pub fn explain(args: &ExplainArgs) -> Result<Output> {
     let mut csv = CsvFile::create(scoring.outputs.csv.as_deref(), &inputs)?;
     let trace = args.trace.as_deref().map(|path| pending_csv(path, &inputs)).transpose()?;
     let columns = Columns::new(runner.settings().engine);
-    let mut calls = TraceRows::header(&columns.list());
+    let mut calls = TraceRows::default();
     let hash = runner.key(&["explain", source.text(), reference.text(), &seeds.key(), &format!("{:?}", args.seed)]);
     let folder = Folder::open(scoring.outputs.out.as_deref(), &short_name(&args.strategy), &hash, &FILES, &inputs)?;
 
@@ -42,7 +46,8 @@ pub fn explain(args: &ExplainArgs) -> Result<Output> {
         },
     )?;
     drop(runner);
-    trace.map(|file| file.finish_with(calls.as_bytes())).transpose()?;
+    let header = TraceRows::header(&explanation.columns);
+    trace.map(|file| file.finish_with(&[header.as_bytes(), calls.as_bytes()].concat())).transpose()?;
     let saved = folder.write(FILES[0], report::explanation(&explanation))?;
     let files = Files {
         csv: csv.finish()?,

@@ -27,9 +27,8 @@ fn targets(args: &ParityArgs) -> Result<Vec<(PathBuf, Option<u64>)>> {
 }
 
 pub fn parity(args: &ParityArgs, connect: Option<Connect>) -> Result<Output> {
-    let market = args.market.config()?;
     let cluster = args.cluster.connect(connect)?;
-    let runner = Runner::new(Settings { market, cluster, ..args.common.settings(&Default::default()) })?;
+    let runner = Runner::new(args.market.settings(Settings { cluster, ..args.common.settings(&Default::default()) })?)?;
     let seeds = args.seeds.or_sample(DEFAULT_SEEDS)?;
     let targets = targets(args)?;
     let options = |callbacks| ParityOptions {

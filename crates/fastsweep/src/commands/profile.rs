@@ -1,6 +1,6 @@
 //! `profile`.
 
-use fastsweep_study::{Cost, GAS_LIMIT, MAX_CODE_BYTES, Profile, Result, Runner, Settings, grouped};
+use fastsweep_study::{Cost, GAS_LIMIT, MAX_CODE_BYTES, Profile, Result, Runner, grouped};
 
 use super::load;
 use crate::args::ProfileArgs;
@@ -11,7 +11,7 @@ const PRINTED_ROWS: usize = 15;
 const MOST_SOURCE_CHARACTERS: usize = 60;
 
 pub fn profile(args: &ProfileArgs) -> Result<Output> {
-    let runner = Runner::new(Settings { market: args.market.config()?, ..args.common.settings(&Default::default()) })?;
+    let runner = Runner::new(args.market.settings(args.common.settings(&Default::default()))?)?;
     let source = load(&runner, &args.strategy, &args.constants.set)?;
     let mut profile = runner.profile(&source, &args.seeds.or_official()?)?;
     if let Some(top) = args.top.filter(|_| args.common.json) {

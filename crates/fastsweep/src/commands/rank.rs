@@ -18,9 +18,8 @@ struct Document<'a> {
 }
 
 pub fn rank(args: &RankArgs, connect: Option<Connect>) -> Result<Output> {
-    let market = args.market.config()?;
     let cluster = args.cluster.connect(connect)?;
-    let runner = Runner::new(Settings { market, cluster, ..args.common.settings(&args.engine) })?;
+    let runner = Runner::new(args.market.settings(Settings { cluster, ..args.common.settings(&args.engine) })?)?;
     let entrants = Entrant::find(&args.paths)?;
     entrants.iter().flat_map(|entrant| &entrant.source).for_each(warn_of_text);
     let seeds = args.seeds.or_official()?;

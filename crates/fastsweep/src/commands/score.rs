@@ -42,7 +42,9 @@ struct Job<'a> {
 impl Job<'_> {
     fn put_row(&mut self, row: impl FnOnce(&MarketConfig) -> Row) -> Result<()> {
         let market = &self.runner.settings().market;
-        let label = self.is_one_of_several.then(|| ("market", Market::from(*market).to_string()));
+        let label = self
+            .is_one_of_several
+            .then(|| ("market", Market::new(*market, &self.runner.settings().oracles).to_string()));
         self.csv.put(|| row(market).into_iter().chain(label).collect())
     }
 }
@@ -64,7 +66,8 @@ impl Plan<'_> {
         let Self { scoring, paths, file, .. } = *self;
         let markets = scoring.market.combinations()?;
         let markets: Vec<_> = markets.iter().map(|changes| changes.apply(MarketConfig::default())).collect();
-        let runner_in = |market| Runner::new(Settings { market, ..(self.settings)()? });
+        let oracles = scoring.market.oracles()?;
+        let runner_in = |market| Runner::new(Settings { market, oracles: oracles.clone(), ..(self.settings)()? });
         let mut runner = runner_in(markets[0])?;
         let seeds = scoring.seeds.or_official()?;
         let constants = |index| if index == 0 { &scoring.constants.set[..] } else { &[] };
@@ -89,7 +92,7 @@ impl Plan<'_> {
             let mut job =
                 Job { runner: &runner, sources: &sources, seeds: &seeds, journal, csv: &mut csv, is_one_of_several };
             results.push(work(&mut job).map_err(|error| match is_one_of_several {
-                true => error.context(&format!("in the market \"{}\"", Market::from(market))),
+                true => error.context(&format!("in the market \"{}\"", Market::new(market, &oracles))),
                 false => error,
             })?);
         }
@@ -148,9 +151,11 @@ fn describe_score(page: &mut Page, score: &Score) {
     describe_slow_calls(page, "Slow calls", score);
     page.platform(score.reproduces_golden_seed);
     gas_table(page, &[(&score.name, score)]);
-    page.line("");
-    // Entrants' scripts read this line, as they read the official engine's.
-    page.line(format!("{} Edge: {:.2}", score.name, score.mean_edge));
+    // Entrants' scripts read this line, as they read the official engine's. That engine has no oracles.
+    if score.market.oracles.is_empty() {
+        page.line("");
+        page.line(format!("{} Edge: {:.2}", score.name, score.mean_edge));
+    }
 }
 
 fn describe_slow_calls(page: &mut Page, label: &str, score: &Score) {

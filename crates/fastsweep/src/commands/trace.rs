@@ -36,11 +36,11 @@ impl TraceWriter for CsvWriter<'_> {
 
 pub fn trace(args: &TraceArgs) -> Result<Output> {
     let settings = Settings {
-        market: args.market.config()?,
+        watch: args.watch.names.clone(),
         fail_fast: args.fail_fast.is_on,
         ..args.common.settings(&args.engine)
     };
-    let runner = Runner::new(settings)?;
+    let runner = Runner::new(args.market.settings(settings)?)?;
     let seeds = args.seeds.given()?.map_or_else(|| Seeds::first(1), Ok)?;
     let source = load(&runner, &args.strategy, &args.constants.set)?;
     let options = TraceOptions { from_step: args.from_step, to_step: args.to_step, all_steps: args.all_steps };

@@ -21,7 +21,8 @@ pub type Facts = Vec<(&'static str, String)>;
 
 /// Says nothing of the official market.
 pub fn market_fact(market: &Market) -> Option<(&'static str, String)> {
-    (!market.official).then(|| ("Market", format!("not the official market: {market}")))
+    let caution = if market.oracles.is_empty() { "" } else { ". A real submission has no oracle" };
+    (!market.official).then(|| ("Market", format!("not the official market: {market}{caution}")))
 }
 
 #[derive(Default)]

@@ -17,3 +17,4 @@ mod tune;
 mod tutorial;
 mod validate;
 mod verdict;
+mod watch;

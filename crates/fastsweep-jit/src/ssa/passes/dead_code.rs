@@ -174,6 +174,7 @@ fn has_effect(ssa: &Ssa, inst: &Inst) -> bool {
             let writes = matches!(ssa[value].op, Op::Bytes(BytesOp::Put(_) | BytesOp::Copy | BytesOp::CopyData));
             writes || ssa[value].is_guarded || matches!(ssa[value].op, Op::Evaluate(_))
         }
+        Inst::Watch { .. } => true,
         Inst::If { .. } | Inst::Block { .. } | Inst::Store { .. } | Inst::Clear { .. } => false,
         Inst::Guard { .. } | Inst::Charge { .. } | Inst::GuardCounts { .. } | Inst::Loop { .. } | Inst::Call { .. } => {
             true

@@ -83,9 +83,12 @@ fn sample_is_in_doubt(simulator: &Simulator, source: &Source, seeds: &Seeds) -> 
     let Some(native) = prepared.native().filter(|native| !native.is_constant) else { return false };
     (0..seeds.count().min(SAMPLED_SEEDS)).any(|position| {
         let mut lane = Lane::new(&native.strategy, &prepared.slots);
-        step_through(simulator, seeds.get(position), prepared.fees, None, |board| match lane.call(board, 0) {
-            (_, Some(bound)) if bound > SAFE_GAS => ControlFlow::Break(()),
-            _ => ControlFlow::Continue(()),
+        step_through(simulator, seeds.get(position), prepared.fees, None, |board, revealed| {
+            lane.set_slots(revealed);
+            match lane.call(board, 0) {
+                (_, Some(bound)) if bound > SAFE_GAS => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
+            }
         });
         native.gas_use(lane.tally().gas).in_doubt
     })

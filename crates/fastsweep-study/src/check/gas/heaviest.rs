@@ -44,7 +44,7 @@ pub(crate) fn heaviest_call(
             return HeaviestCall { bound: peak.max(heaviest.gas), ..heaviest };
         }
         let mut lane = Lane::new(strategy, &priced.slots);
-        step_through(simulator, seed, priced.fees, None, |board| {
+        step_through(simulator, seed, priced.fees, None, |board, _| {
             let trade = board.trade(0);
             let slots = *lane.slots();
             if lane.call(board, 0).1.is_some_and(|price| price > heaviest.gas) {

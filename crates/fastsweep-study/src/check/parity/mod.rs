@@ -285,7 +285,7 @@ impl Findings {
             strategy: source.path().to_owned(),
             name: evm.name.clone(),
             sha256: digest(source.text()),
-            market: simulator.market.into(),
+            market: simulator.describe_market(),
             seeds: seeds.to_string(),
             options: *options,
             passed: self.divergent_calls + self.gas_breaches == 0,

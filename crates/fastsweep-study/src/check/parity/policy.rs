@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use fastsweep_jit::{Answer, Slots, Stop, StopKind};
+use fastsweep_jit::{Answer, SlotValues, Slots, Stop, StopKind};
 use fastsweep_market::{Board, Fees, Trade};
 use fastsweep_sol::Source;
 use fastsweep_sol::ir::Word;
@@ -33,7 +33,7 @@ impl<P: Policy> Subject for P {
         self.after_initialize(x, y).map(answer)
     }
 
-    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)> {
+    fn call(&mut self, board: &mut Board, _: &SlotValues) -> Result<(Answer, RangeInclusive<u64>)> {
         Ok((answer(self.after_swap(board.trade(0))?), 0..=u64::MAX))
     }
 
@@ -50,6 +50,7 @@ pub(crate) fn check_policy<P: Policy>(
     options: &ParityOptions,
     mut new_policy: impl FnMut() -> Result<P>,
 ) -> Result<ParityReport> {
+    simulator.forbid_oracles("check_policy")?;
     options.check()?;
     check_text(source)?;
     let evm = deploy(simulator, source)?;

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, RangeInclusive};
 
 use fastsweep_evm::{Ending, Machine};
-use fastsweep_jit::{Answer, BackEnd, Lane, Profile, Slots, Strategy};
+use fastsweep_jit::{Answer, BackEnd, Lane, Profile, SlotValues, Slots, Strategy};
 use fastsweep_market::{Board, Fees, Trade};
 use fastsweep_sol::Source;
 use fastsweep_sol::ir::{Entry, Word};
@@ -51,8 +51,8 @@ pub(super) trait Subject {
 
     fn open(&mut self, reserves: [u128; 2]) -> Result<Answer>;
 
-    /// Answers the trade in the board's first lane, with bounds on the call's gas.
-    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)>;
+    /// Answers the trade in the board's first lane, with bounds on the call's gas. `revealed` goes into its slots first.
+    fn call(&mut self, board: &mut Board, revealed: &SlotValues) -> Result<(Answer, RangeInclusive<u64>)>;
 
     fn slots(&self) -> Option<&Slots>;
 }
@@ -72,7 +72,8 @@ impl Subject for NativeSubject<'_> {
         Ok(Answer::Quoted(self.opening_fees))
     }
 
-    fn call(&mut self, board: &mut Board) -> Result<(Answer, RangeInclusive<u64>)> {
+    fn call(&mut self, board: &mut Board, revealed: &SlotValues) -> Result<(Answer, RangeInclusive<u64>)> {
+        self.lanes.iter_mut().for_each(|lane| lane.set_slots(revealed));
         // The interpreter runs beside the lanes, for the branches taken and both bounds on gas.
         let inputs = board.trade(0).words().map(Word::from);
         let mut slots = *self.lanes[0].slots();
@@ -202,12 +203,13 @@ pub(super) fn compare_seed<S: Subject>(
     let mut machine = Machine::default();
     let mut slots = evm.slots;
     let mut fees = evm.fees;
-    let mut compare_call = |board: &mut Board| -> Result<bool> {
+    let mut compare_call = |board: &mut Board, revealed: &SlotValues| -> Result<bool> {
+        revealed.iter().for_each(|&(slot, word)| slots[slot] = word);
         let trade = board.trade(0);
         let before = slots;
         let contract = &evm.code.contract;
         let inputs = trade.words().map(Word::from);
-        let (answer, gas_bounds) = subject.call(board)?;
+        let (answer, gas_bounds) = subject.call(board, revealed)?;
         let receipt = machine.call(contract, Entry::AfterSwap, &inputs, &mut slots);
         fees = receipt.ending.fees().and_then(Fees::within_cap).unwrap_or(fees);
         board.quote(0, fees);
@@ -235,8 +237,8 @@ pub(super) fn compare_seed<S: Subject>(
         Ok(!answer.is_fatal() && options.callbacks.is_none_or(|most| comparer.row.n < most))
     };
     let mut goes_on = Ok(true);
-    step_through(simulator, seed, evm.fees, None, |board| {
-        goes_on = compare_call(board);
+    step_through(simulator, seed, evm.fees, None, |board, revealed| {
+        goes_on = compare_call(board, revealed);
         if matches!(goes_on, Ok(true)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     simulator.progress().advance(1);

@@ -9,7 +9,8 @@ use fastsweep_market::Draws;
 use fastsweep_sol::Source;
 use serde::Serialize;
 
-use super::calls::TracedCall;
+use super::calls::{Instrumented, TracedCall};
+use super::trace::{Column, Columns};
 use crate::check::verdict::{Submission, clear_submissions};
 use crate::engine::coverage::Coverage;
 use crate::engine::habits::{Habits, SizeBin};
@@ -69,6 +70,9 @@ pub struct Explanation {
     pub seed: u64,
     /// Where the two edges part on that seed.
     pub gap: Gap,
+    /// Those of the calls on that seed, as [`Columns`] writes them.
+    #[serde(skip)]
+    pub columns: Vec<Column>,
     /// The strategy's, and the reference's.
     #[serde(skip)]
     pub timelines: [Timeline; 2],
@@ -170,6 +174,7 @@ pub(crate) fn explain(
         || Submission::open(simulator, reference, simulator.engine),
     );
     let both = [&own?, &other?];
+    let instrumented = Instrumented::new(simulator, source)?;
 
     let mut sums = <[Sums; 2]>::default();
     let [score, reference_score] =
@@ -185,14 +190,15 @@ pub(crate) fn explain(
     let shown = clear_submissions(simulator, &both, &Seeds::listed(&[seed])?, Request::EDGES, &NoStore)?;
     let shown = shown.into_iter().collect::<Result<Vec<_>>>()?;
     let timelines = [
-        timeline(simulator, &both[0].prepared, seed, &mut each_call)?,
-        timeline(simulator, &both[1].prepared, seed, &mut |_| Ok(()))?,
+        timeline(simulator, &instrumented, seed, &mut each_call)?,
+        timeline(simulator, &Instrumented::plain(both[1].prepared.clone()), seed, &mut |_| Ok(()))?,
     ];
     let native = both[0].prepared.native().map(|native| &native.strategy);
     let on_evm = score.gas.map(|gas| gas.after_swap.max_needed_gas.max(gas.after_initialize.max_needed_gas));
     let draws: Vec<_> = seeds.to_vec().into_iter().map(|seed| Draws::new(&simulator.market, seed)).collect();
     Ok(Explanation {
-        market: score.market,
+        market: score.market.clone(),
+        columns: Columns::new(simulator.engine).list(&instrumented.watched),
         peak_gas: on_evm.max(shown[0].gas.peak).max(score.verification.peak_gas()),
         strategy: sums[0].portrait(source, score),
         reference: sums[1].portrait(reference, reference_score),

@@ -6,9 +6,8 @@ use fastsweep_market::{Board, RIVAL, Trader};
 use fastsweep_sol::ir::{SLOTS, Word};
 use serde::Serialize;
 
-use crate::engine::prepare::Prepared;
 use crate::engine::simulator::Simulator;
-use crate::insight::calls::{Recorder, TracedCall, as_double, record};
+use crate::insight::calls::{Instrumented, Recorder, TracedCall, as_double, record};
 use crate::{FailureKind, Result};
 
 const BPS: f64 = 1e4;
@@ -39,6 +38,8 @@ pub struct Timeline {
     pub edge: Vec<f32>,
     /// Each slot that is ever filled: its index, and its values as signed numbers.
     pub slots: Vec<(usize, Vec<f64>)>,
+    /// Each watched value: its name, and the last number that it was seen to have, if any so far.
+    pub watched: Vec<(String, Vec<Option<f64>>)>,
     pub trades: Trades,
 }
 
@@ -46,11 +47,12 @@ struct TimelineRecorder<'a> {
     each_call: &'a mut dyn FnMut(&TracedCall) -> Result<()>,
     edge: f64,
     slots: [f64; SLOTS],
+    watched: Vec<Option<f64>>,
     timeline: Timeline,
 }
 
-fn as_number(word: Word) -> f64 {
-    let number = as_double(word, true);
+fn as_number(word: Word, is_signed: bool) -> f64 {
+    let number = as_double(word, is_signed);
     // A chart needs no more digits, and the report is smaller without them.
     format!("{number:.6e}").parse().expect("a double reads back")
 }
@@ -72,7 +74,10 @@ impl Recorder for TimelineRecorder<'_> {
         trades.edge.push(call.edge as f32);
         trades.failure.push(call.failure);
         self.edge += call.edge;
-        self.slots = call.slots.map(|word| if word.is_zero() { 0.0 } else { as_number(word) });
+        self.slots = call.slots.map(|word| if word.is_zero() { 0.0 } else { as_number(word, true) });
+        for (latest, value) in self.watched.iter_mut().zip(&call.watched) {
+            *latest = value.word.map(|word| as_number(word, value.is_signed)).or(*latest);
+        }
         (self.each_call)(call).map(ControlFlow::Continue)
     }
 
@@ -90,18 +95,30 @@ impl Recorder for TimelineRecorder<'_> {
         let fees = timeline.fees.iter_mut().zip([board.bid_fee[0], board.ask_fee[0]]);
         fees.for_each(|(series, fee)| put(series, step, (fee * BPS) as f32));
         timeline.slots.iter_mut().for_each(|(slot, series)| put(series, step, self.slots[*slot]));
+        timeline.watched.iter_mut().zip(&self.watched).for_each(|((_, series), &latest)| put(series, step, latest));
     }
 }
 
 pub(super) fn timeline(
     simulator: &Simulator,
-    prepared: &Prepared,
+    instrumented: &Instrumented,
     seed: u64,
     each_call: &mut dyn FnMut(&TracedCall) -> Result<()>,
 ) -> Result<Timeline> {
-    let timeline = Timeline { slots: (0..SLOTS).map(|slot| (slot, Vec::new())).collect(), ..Timeline::default() };
-    let mut recorder = TimelineRecorder { each_call, edge: 0.0, slots: prepared.slots.map(as_number), timeline };
-    record(simulator, prepared, seed, &mut recorder)?;
+    let timeline = Timeline {
+        slots: (0..SLOTS).map(|slot| (slot, Vec::new())).collect(),
+        watched: instrumented.watched.iter().map(|own| (own.name.clone(), Vec::new())).collect(),
+        ..Timeline::default()
+    };
+    let watched = vec![None; instrumented.watched.len()];
+    let mut recorder = TimelineRecorder {
+        each_call,
+        watched,
+        edge: 0.0,
+        slots: instrumented.prepared.slots.map(|word| as_number(word, true)),
+        timeline,
+    };
+    record(simulator, instrumented, seed, &mut recorder)?;
     recorder.timeline.slots.retain(|(_, series)| series.iter().any(|&value| value != 0.0));
     Ok(recorder.timeline)
 }

@@ -79,6 +79,7 @@ pub struct LineCost {
 }
 
 pub(crate) fn profile(simulator: &Simulator, source: &Source, seeds: &Seeds) -> Result<Profile> {
+    simulator.forbid_oracles("profile")?;
     check_text(source)?;
     let toolchain = simulator.toolchain.as_ref().ok_or_else(|| Error::usage("`profile` needs solc and revm"))?;
     let map = toolchain.source_map(source).map_err(|error| Error::from_compiler(source, error))?;
@@ -110,7 +111,7 @@ pub(crate) fn profile(simulator: &Simulator, source: &Source, seeds: &Seeds) -> 
     Ok(Profile {
         name: deployed.name,
         sha256: digest(source.text()),
-        market: simulator.market.into(),
+        market: simulator.describe_market(),
         seeds: searched.to_string(),
         traced_seeds,
         traced_calls: traces.iter().map(|trace| trace.calls).sum(),
@@ -128,7 +129,7 @@ fn trace_seed(simulator: &Simulator, deployed: &Prepared<Evm>, places: &Places, 
     let mut trace = Trace::default();
     let mut heaviest = HeaviestCall::default();
     let mut slots = deployed.slots;
-    step_through(simulator, seed, deployed.fees, None, |board| {
+    step_through(simulator, seed, deployed.fees, None, |board, _| {
         let trade = board.trade(0);
         let inputs = trade.words().map(Word::from);
         let before = slots;

@@ -1,6 +1,7 @@
 //! The columns of a trace. A CSV file and NumPy's arrays both get their cells from here.
 
 use fastsweep_market::Trader;
+use fastsweep_sol::Watched;
 use fastsweep_sol::ir::{SLOTS, Word};
 
 use crate::insight::calls::TracedCall;
@@ -50,7 +51,7 @@ impl Columns {
         Self { has_gas: engine == Engine::Evm }
     }
 
-    pub fn list(&self) -> Vec<Column> {
+    pub(crate) fn list(&self, watched: &[Watched]) -> Vec<Column> {
         use ColumnKind::{Count, Label, Real, Word};
         let trade = [
             ("seed", Count),
@@ -72,7 +73,12 @@ impl Columns {
         ];
         let named = trade.into_iter().chain(answer).chain(gas).chain(truth).map(|(name, kind)| (name.to_owned(), kind));
         let slots = (0..SLOTS).map(|slot| (format!("slot_{slot}"), Word));
-        named.chain(slots).map(|(name, kind)| Column { name, kind }).collect()
+        let mut columns: Vec<_> = named.chain(slots).map(|(name, kind)| Column { name, kind }).collect();
+        for Watched { name, full_name, .. } in watched {
+            let is_taken = columns.iter().any(|column| column.name == *name);
+            columns.push(Column { name: if is_taken { full_name } else { name }.clone(), kind: Word });
+        }
+        columns
     }
 
     pub fn write_call(&self, call: &TracedCall, cells: &mut impl Cells) {
@@ -112,6 +118,7 @@ impl Columns {
         cells.real(call.rival_spot);
         cells.real(call.order_size);
         call.slots.iter().for_each(|&slot| cells.word(Some(slot), false));
+        call.watched.iter().for_each(|value| cells.word(value.word, value.is_signed));
         cells.end_row();
     }
 }

@@ -10,13 +10,13 @@ use fastsweep_sol::Source;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::calls::{Recorder, TracedCall, record};
-use crate::engine::prepare::{Backend, Prepared, prepare};
+use super::calls::{Instrumented, Recorder, TracedCall, record};
+use crate::check::verdict::check_source;
 use crate::engine::result_store::NoStore;
 use crate::engine::simulator::Simulator;
 use crate::engine::truth::{order_size, rival_spot};
 use crate::score::run::run;
-use crate::{Engine, Error, Result, Score, Seeds, grouped};
+use crate::{Error, Result, Score, Seeds, grouped};
 pub use columns::{Cells, Column, ColumnKind, Columns};
 
 /// One seed's rows are held in memory.
@@ -81,23 +81,23 @@ pub(crate) fn trace<Writer: TraceWriter>(
     writer: &mut Writer,
 ) -> Result<Trace> {
     let steps = options.steps(simulator)?;
+    check_source(simulator, source, simulator.engine)?;
+    let instrumented = Instrumented::new(simulator, source)?;
     // Rows cannot be taken back, so the verdict comes first.
     let mut edges = Vec::new();
     let score = run(simulator, source, seeds, &NoStore, |_, simulation| {
         edges.push(simulation.outcome.edge);
         Ok(())
     })?;
-    let backend = if simulator.engine == Engine::Evm { Backend::Evm } else { Backend::Unpriced };
-    let prepared = prepare(simulator, &simulator.with_base_files(source), backend)?;
     let columns = Columns::new(simulator.engine);
-    let list = columns.list();
+    let list = columns.list(&instrumented.watched);
     writer.begin(&list)?;
 
     simulator.progress().begin("tracing", seeds.count() as u64);
     let trace_seed = |index: usize| {
         let seed = seeds.get(index);
-        let mut tracer = Tracer::<Writer::Rows>::new(&prepared, seed, &columns, steps.clone(), options.all_steps);
-        let outcome = record(simulator, &prepared, seed, &mut tracer)?;
+        let mut tracer = Tracer::<Writer::Rows>::new(&instrumented, seed, &columns, steps.clone(), options.all_steps);
+        let outcome = record(simulator, &instrumented, seed, &mut tracer)?;
         if outcome.is_some_and(|outcome| outcome.edge != edges[index]) {
             return Err(Error::failed(format!("tracing changed the edge of seed {seed}"))
                 .help("this is a bug in fastsweep: please report it"));
@@ -149,8 +149,14 @@ struct QuietStep {
 }
 
 impl<'a, Rows: Cells + Default> Tracer<'a, Rows> {
-    fn new(prepared: &Prepared, seed: u64, columns: &'a Columns, steps: RangeInclusive<u32>, all_steps: bool) -> Self {
-        let state = TracedCall::opening(prepared, seed);
+    fn new(
+        instrumented: &Instrumented,
+        seed: u64,
+        columns: &'a Columns,
+        steps: RangeInclusive<u32>,
+        all_steps: bool,
+    ) -> Self {
+        let state = TracedCall::opening(instrumented, seed);
         let quiet = all_steps.then_some(QuietStep { due: None, step: None, state });
         Self { columns, steps, rows: Rows::default(), row_count: 0, quiet }
     }

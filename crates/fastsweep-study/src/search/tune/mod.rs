@@ -176,7 +176,7 @@ pub(crate) fn tune(
     let (held_out, surroundings) = measured.unzip();
     let finalists = ranking.into_sweep(&reference, winner, &[])?;
     Ok(Tuning {
-        market: simulator.market.into(),
+        market: simulator.describe_market(),
         method,
         tuner_seed: options.tuner_seed,
         stopped,
