@@ -1,4 +1,4 @@
-//! The parity stage and the gas screen.
+//! The parity stage and gas.
 
 use fastsweep_study::{ParityOptions, ParityReport, Seeds, Source, Verification, with_constants};
 use rayon::prelude::*;

@@ -134,7 +134,7 @@ fn a_template_covers_special_and_costly_values() {
     ]);
 }
 
-/// Varies every parameter: by up to a tenth, or now and then to zero or one. `FASTSWEEP_TEMPLATES=folder` takes that
+/// Varies every parameter: not at all, by up to a tenth, or now and then to zero or one. `FASTSWEEP_TEMPLATES=folder` takes that
 /// folder's strategies in place of the champion.
 #[test]
 fn a_template_covers_candidates_of_real_strategies() {
@@ -142,8 +142,10 @@ fn a_template_covers_candidates_of_real_strategies() {
     for path in std::env::var("FASTSWEEP_TEMPLATES").map_or_else(|_| champion(), |folder| solidity_files(&folder)) {
         let tunables = Tunables::new(&load_strategy(&path).unwrap()).unwrap();
         let mut random = Pcg64::seed_from_u64(1);
+        let parameter =
+            |tunable| tunables.value(tunable).filter(|value| tunables.role(tunable, value) == Role::Parameter);
         let mut vary = |tunable, has_special_values: bool| {
-            let written = tunables.value(tunable).filter(|value| tunables.role(tunable, value) == Role::Parameter)?;
+            let written = parameter(tunable)?;
             let value = match written.integer()? {
                 _ if has_special_values && random.gen_range(0..200) == 0 => BigInt::from(random.gen_range(0..2)),
                 written => written * (1_000 - random.gen_range(0..100_u32)) / 1_000,
@@ -155,8 +157,10 @@ fn a_template_covers_candidates_of_real_strategies() {
                 &(0..tunables.list().len()).filter_map(|tunable| vary(tunable, has_special_values)).collect::<Vec<_>>(),
             )
         });
-        if !candidates[0].varied().is_empty() {
-            assert_within_margin(&candidates);
+        let written = |tunable| Some(Assignment { tunable, value: parameter(tunable)? });
+        let as_written = tunables.apply(&(0..tunables.list().len()).filter_map(written).collect::<Vec<_>>());
+        if !as_written.varied().is_empty() {
+            assert_within_margin(&[&[as_written], &candidates[..]].concat());
         }
     }
 }

@@ -102,7 +102,7 @@ fn describe(page: &mut Page, report: &ParityReport) {
         page.field(
             "Warning",
             format!(
-                "the gas screen's bounds missed on {}: please report this",
+                "the bounds on gas missed on {}: please report this",
                 count(report.outside_gas_bounds, "call")
             ),
         );
