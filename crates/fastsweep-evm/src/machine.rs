@@ -6,8 +6,8 @@ use alloy_primitives::Bytes;
 use fastsweep_sol::FIRST_PARAMETER_OFFSET;
 use fastsweep_sol::ir::{CALLER, CELL, Entry, Slots, Word};
 use revm_interpreter::bytecode::Bytecode;
-use revm_interpreter::bytecode::opcode::{DIV, SLOAD, SSTORE};
-use revm_interpreter::instructions::gas_table_spec;
+use revm_interpreter::bytecode::opcode::{DIV, JUMP, SLOAD, SSTORE};
+use revm_interpreter::instructions::{control, gas_table_spec};
 use revm_interpreter::interpreter::{EthInterpreter, ExtBytecode};
 use revm_interpreter::interpreter_types::{Jumps, LoopControl};
 use revm_interpreter::{
@@ -15,7 +15,7 @@ use revm_interpreter::{
     SharedMemory, instruction_table,
 };
 
-use crate::world::{MAX_CREATION_BYTES, SPEC, World, record_division};
+use crate::world::{MAX_CREATION_BYTES, SPEC, World, record_division, record_return};
 use crate::{Artifact, Ending, Receipt};
 
 const TRANSACTION_GAS: u64 = 21_000;
@@ -36,8 +36,12 @@ pub struct Contract {
 }
 
 impl Contract {
+    pub fn is_template(&self) -> bool {
+        !self.parameters.is_empty()
+    }
+
     fn input(&self, calldata: Bytes) -> Bytes {
-        if self.parameters.is_empty() {
+        if !self.is_template() {
             return calldata;
         }
         let mut input = calldata.to_vec();
@@ -168,7 +172,7 @@ impl Machine {
         let rounds = divisions
             .array_windows()
             .filter(|[first, next]| first.instruction == next.instruction && [first.divisor, next.divisor] == divisors);
-        rounds.map(|[first, next]| first.gas_left - next.gas_left).collect()
+        rounds.map(|[first, next]| first.gas_left.saturating_sub(next.gas_left)).collect()
     }
 
     fn run(&mut self) -> InterpreterAction {
@@ -205,6 +209,8 @@ impl Machine {
             return Receipt::spending_all(Ending::Invalid, 0);
         };
         self.world.begin(slots);
+        self.instructions[usize::from(JUMP)] =
+            Instruction::new(if contract.is_template() { record_return } else { control::jump });
         let input = InputsImpl {
             target_address: entry.address(),
             caller_address: CALLER,
@@ -235,7 +241,14 @@ impl Machine {
         let cells = result.gas.memory().words_num as u64;
         let gas_for_memory = 3 * cells + cells * cells / 512;
         let gas_for_computing = gas_needed.saturating_sub(upfront + gas_for_memory + self.world.surcharges);
-        Receipt { ending, gas_needed, gas_used: gas_needed - refund, gas_for_computing, gas_for_memory }
+        Receipt {
+            ending,
+            gas_needed,
+            gas_used: gas_needed - refund,
+            gas_for_computing,
+            gas_for_memory,
+            gas_for_calls: self.world.gas_for_calls,
+        }
     }
 }
 

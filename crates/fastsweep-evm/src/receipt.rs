@@ -27,11 +27,13 @@ pub struct Receipt {
     /// This part depends only on the path through the code.
     pub gas_for_computing: u64,
     pub gas_for_memory: u64,
+    /// For a template, the part of its computing that internal calls are taken to cost. Otherwise zero.
+    pub gas_for_calls: u64,
 }
 
 impl Receipt {
     pub(crate) fn spending_all(ending: Ending, gas: u64) -> Self {
-        Self { ending, gas_needed: gas, gas_used: gas, gas_for_computing: gas, gas_for_memory: 0 }
+        Self { ending, gas_needed: gas, gas_used: gas, gas_for_computing: gas, gas_for_memory: 0, gas_for_calls: 0 }
     }
 }
 

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use alloy_primitives::{Address, B256, Log};
-use fastsweep_sol::ir::{CALLER, SLOTS, Slots, Word};
+use fastsweep_sol::ir::{CALLER, INTERNAL_CALL_GAS, SLOTS, Slots, Word};
 use revm_context_interface::cfg::GasParams;
 use revm_context_interface::context::{SStoreResult, SelfDestructResult, StateLoad};
 use revm_context_interface::host::{Host, LoadError};
 use revm_context_interface::journaled_state::AccountInfoLoad;
+use revm_interpreter::bytecode::opcode::{PUSH1, PUSH2};
 use revm_interpreter::gas::{COLD_SLOAD_COST, SSTORE_SET, WARM_SSTORE_RESET, WARM_STORAGE_READ_COST};
-use revm_interpreter::instructions::arithmetic;
+use revm_interpreter::instructions::{arithmetic, control};
 use revm_interpreter::interpreter::EthInterpreter;
-use revm_interpreter::interpreter_types::Jumps;
+use revm_interpreter::interpreter_types::{Jumps, LegacyBytecode};
 use revm_interpreter::primitives::hardfork::SpecId;
 use revm_interpreter::state::AccountInfo;
 use revm_interpreter::{InstructionContext, InstructionExecResult};
@@ -23,6 +24,7 @@ pub(crate) struct Division {
     pub instruction: usize,
     pub dividend: Word,
     pub divisor: Word,
+    /// With that of the recorded calls given back.
     pub gas_left: u64,
 }
 
@@ -30,10 +32,19 @@ pub(crate) struct Division {
 pub(crate) fn record_division(context: InstructionContext<'_, World, EthInterpreter>) -> InstructionExecResult {
     if let [.., divisor, dividend] = context.interpreter.stack.data()[..] {
         let instruction = context.interpreter.bytecode.pc();
-        let gas_left = context.interpreter.gas.remaining();
+        let gas_left = context.interpreter.gas.remaining() + context.host.gas_for_calls;
         context.host.divisions.push(Division { instruction, dividend, divisor, gas_left });
     }
     arithmetic::div(context)
+}
+
+/// Stands in for the `JUMP` instruction. One whose target was not pushed just before is the return of an internal call.
+pub(crate) fn record_return(context: InstructionContext<'_, World, EthInterpreter>) -> InstructionExecResult {
+    let code = &context.interpreter.bytecode;
+    if !matches!(code.bytecode_slice()[..code.pc()], [.., PUSH2, _, _, _] | [.., PUSH1, _, _]) {
+        context.host.gas_for_calls += INTERNAL_CALL_GAS;
+    }
+    control::jump(context)
 }
 
 pub(crate) struct World {
@@ -46,6 +57,8 @@ pub(crate) struct World {
     warm_strays: BTreeSet<Word>,
     /// What the slots have cost beyond the price of a warm access.
     pub surcharges: u64,
+    /// Counted only by [`record_return`].
+    pub gas_for_calls: u64,
     /// Filled only by [`record_division`].
     pub divisions: Vec<Division>,
     account: AccountInfo,
@@ -60,6 +73,7 @@ impl Default for World {
             warm: 0,
             warm_strays: BTreeSet::new(),
             surcharges: 0,
+            gas_for_calls: 0,
             divisions: Vec::new(),
             account: AccountInfo::default(),
         }
@@ -73,6 +87,7 @@ impl World {
         self.warm = 0;
         self.warm_strays.clear();
         self.surcharges = 0;
+        self.gas_for_calls = 0;
     }
 
     /// A slot's index, and whether this is the transaction's first use of it.

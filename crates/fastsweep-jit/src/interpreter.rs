@@ -293,6 +293,9 @@ impl<'a> Machine<'a> {
 
     fn execute(&mut self, body: &'a [Stmt], frame: Frame) -> Step<Flow> {
         for stmt in body {
+            if let Some(path) = &mut self.path {
+                path.surcharge += self.program.surcharge(stmt);
+            }
             match stmt {
                 Stmt::Gas(amount) => self.usage.charge(self.small(frame, amount)),
                 Stmt::Grow(bytes) => self.usage.grow(self.small(frame, bytes)),
@@ -339,12 +342,7 @@ impl<'a> Machine<'a> {
                     self.usage.store(index, [self.original[index], present, value]);
                     self.profile_slot(frame, index, *probe);
                 }
-                Stmt::LoadImmutable { dst, index } => {
-                    if let Some(path) = &mut self.path {
-                        path.parameter_reads += u64::from(*index >= self.program.immutables);
-                    }
-                    self.set(frame, *dst, self.immutables[*index]);
-                }
+                Stmt::LoadImmutable { dst, index } => self.set(frame, *dst, self.immutables[*index]),
                 Stmt::Watch { index, value } => {
                     let word = self.get(frame, value);
                     memory::set_watched(self.memory, *index, word);

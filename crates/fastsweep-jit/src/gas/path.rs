@@ -16,8 +16,8 @@ pub(crate) struct Path {
     /// In the order taken, so an edge may come more than once.
     taken: Vec<Term>,
     pub hidden_loops: Vec<HiddenLoop>,
-    /// In a template. Like the gas, it follows from the edges.
-    pub parameter_reads: u64,
+    /// A template's, but for the hidden loops. Like the gas, it follows from the edges.
+    pub surcharge: u64,
     /// Whether some edges are missing, because the profile had no room for their contexts.
     pub has_gaps: bool,
 }

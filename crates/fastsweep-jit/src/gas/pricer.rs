@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use fastsweep_sol::ir::Word;
+use fastsweep_sol::ir::{ROOT_ROUND_SURCHARGE, Word};
 
 use super::equations::{Contradiction, Equations};
 use super::{HiddenLoop, Path, SAFE_GAS, Usage};
@@ -13,13 +13,13 @@ const AUDITS: u64 = 200;
 /// The two fees are encoded past the last allocation.
 const RESULT_CELLS: u64 = 2;
 
-/// Where a template reads a parameter, a candidate has a constant, which solc may compute from shorter ones.
-const PARAMETER_SURCHARGE: u64 = 12;
-
 /// A strategy's bytecode, on an EVM.
 pub trait Replay: Send + Sync {
     /// Where to keep what its replays show.
     fn prices(&self) -> Prices;
+
+    /// A template's figures leave out its internal calls, and get a [surcharge](fastsweep_sol::ir::Program::surcharge).
+    fn is_template(&self) -> bool;
 
     /// The cells of memory that it sets aside before its first allocation.
     fn reserved_cells(&self) -> u64;
@@ -129,7 +129,9 @@ impl Pricer {
                 disputed(format!("returns ({}, {}) or leaves other slots", fees[0], fees[1]))
             }
             (Replayed::Returned { gas, computing, .. }, Ok(_)) => {
-                let [gas, computing] = [gas, computing].map(|gas| gas + PARAMETER_SURCHARGE * path.parameter_reads);
+                let rounds: usize = path.hidden_loops.iter().map(|hidden| hidden.estimates().count()).sum();
+                let surcharge = path.surcharge + self.round_surcharge() * rounds as u64;
+                let [gas, computing] = [gas, computing].map(|gas| gas + surcharge);
                 let is_consistent = self.learn(path, computing, inputs, before).is_ok();
                 if !is_consistent || self.price(call.usage, path).is_some_and(|price| price < gas) {
                     self.learnt().is_contradicted = true;
@@ -154,7 +156,7 @@ impl Pricer {
             let round = [(hidden.edge, 1)];
             let is_known = self.learnt().equations.gas(round).is_some();
             if !is_known && let Some(gas) = self.round_gas(hidden, path, inputs, slots) {
-                self.learnt().equations.learn(&round, gas)?;
+                self.learnt().equations.learn(&round, gas + self.round_surcharge())?;
             }
         }
         let terms = path.real_terms();
@@ -169,6 +171,10 @@ impl Pricer {
         let edges: Vec<_> = alike.map(|other| other.edge).collect();
         let place = edges.iter().position(|&edge| edge == hidden.edge)?;
         (rounds.len() == edges.len()).then(|| rounds[place])
+    }
+
+    fn round_surcharge(&self) -> u64 {
+        if self.bytecode.is_template() { ROOT_ROUND_SURCHARGE } else { 0 }
     }
 
     fn learnt(&self) -> MutexGuard<'_, Learnt> {

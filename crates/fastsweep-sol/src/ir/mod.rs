@@ -7,6 +7,7 @@ mod eval;
 mod print;
 mod recursion;
 mod speculate;
+mod surcharge;
 mod tail;
 
 use alloy_primitives::{Address, address, keccak256};
@@ -16,6 +17,7 @@ use crate::Span;
 pub use eval::babylonian_estimates;
 pub(crate) use recursion::count_recursive_calls;
 pub(crate) use speculate::add_speculated_work;
+pub use surcharge::{INTERNAL_CALL_GAS, ROOT_ROUND_SURCHARGE};
 pub(crate) use tail::drop_tail_breaks;
 
 pub type Word = ruint::aliases::U256;

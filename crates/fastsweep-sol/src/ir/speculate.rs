@@ -235,7 +235,7 @@ impl Scan<'_> {
     }
 }
 
-fn can_fail(op: Op, args: &[Operand]) -> bool {
+pub(super) fn can_fail(op: Op, args: &[Operand]) -> bool {
     let divisor = args.last().and_then(|divisor| divisor.constant()).filter(|divisor| !divisor.is_zero());
     match op {
         Op::Add(check) | Op::Sub(check) | Op::Mul(check) | Op::Pow(check) => check.is_some(),

@@ -23,6 +23,10 @@ impl Replay for Bytecode {
         self.prices.clone()
     }
 
+    fn is_template(&self) -> bool {
+        self.contract.is_template()
+    }
+
     fn reserved_cells(&self) -> u64 {
         Machine::default().reserved_cells(&self.contract)
     }
@@ -30,7 +34,11 @@ impl Replay for Bytecode {
     fn replay(&self, inputs: &[Word], slots: &mut Slots) -> Replayed {
         let receipt = Machine::default().call(&self.contract, Entry::AfterSwap, inputs, slots);
         match receipt.ending.fees() {
-            Some(fees) => Replayed::Returned { fees, gas: receipt.gas_needed, computing: receipt.gas_for_computing },
+            Some(fees) => {
+                let [gas, computing] = [receipt.gas_needed, receipt.gas_for_computing]
+                    .map(|gas| gas.saturating_sub(receipt.gas_for_calls));
+                Replayed::Returned { fees, gas, computing }
+            }
             None if receipt.ending == Ending::OutOfGas => {
                 let (needed, filled) = measure_breach(&self.contract, Entry::AfterSwap, inputs, slots);
                 // A store fails unless 2,300 gas are left, even if it would cost less.

@@ -50,7 +50,7 @@ fn work(random: &mut Pcg64, kinds: &[(&str, u64)], gas: u64, is_scaled: bool) ->
     format!("{{ uint256 rounds = {rounds}{extra}; for (uint256 i; i < rounds; ++i) {{ {round} }} }}")
 }
 
-fn strategy(seed: u64) -> Source {
+pub fn strategy(seed: u64) -> Source {
     let random = &mut Pcg64::seed_from_u64(seed);
     let common_gas = random.gen_range(10_000..60_000);
     let common = work(random, &ROUNDS[..3], common_gas, false);

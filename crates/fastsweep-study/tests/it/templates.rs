@@ -134,6 +134,13 @@ fn a_template_covers_special_and_costly_values() {
     ]);
 }
 
+/// Its own code calls a helper for the `i + 1` of a tight loop, which the template has inlined.
+#[test]
+fn a_template_covers_a_candidate_in_which_solc_inlines_less() {
+    let tunables = Tunables::new(&crate::near_limit::strategy(64)).unwrap();
+    assert_within_margin(&[candidate(&tunables, &[("LOAD", "50"), ("GAIN", "0")])]);
+}
+
 /// Varies every parameter: not at all, by up to a tenth, or now and then to zero or one. `FASTSWEEP_TEMPLATES=folder` takes that
 /// folder's strategies in place of the champion.
 #[test]

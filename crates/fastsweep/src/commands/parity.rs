@@ -101,10 +101,7 @@ fn describe(page: &mut Page, report: &ParityReport) {
     if report.outside_gas_bounds > 0 {
         page.field(
             "Warning",
-            format!(
-                "the bounds on gas missed on {}: please report this",
-                count(report.outside_gas_bounds, "call")
-            ),
+            format!("the bounds on gas missed on {}: please report this", count(report.outside_gas_bounds, "call")),
         );
     }
     for (index, branch) in report.unreached.iter().enumerate() {

@@ -91,12 +91,12 @@ fn a_grid_near_the_limit_needs_solc_only_for_its_template_its_breaches_and_its_w
         for (uint256 i; i < ROUNDS; ++i) n = n * 3 / 4 + 1;
         return (FEE * BPS + n % 2, FEE * BPS);";
     desk.write("s.sol", strategy("uint256 constant ROUNDS = 900; uint256 constant FEE = 30;", body));
-    let params = "ROUNDS = [0, 700, 800, 900]\nFEE = [1, 20, 40, 60]";
+    let params = "ROUNDS = [0, 450, 500, 550]\nFEE = [1, 20, 40, 60]";
     desk.write(
         "grid.toml",
         format!("strategy = \"s.sol\"\nreference = \"s.sol\"\nseeds = \"0..3\"\n[params]\n{params}\n"),
     );
-    desk.write("breach.toml", desk.read("grid.toml").replace(params, "ROUNDS = [900, 2000]\nFEE = 40"));
+    desk.write("breach.toml", desk.read("grid.toml").replace(params, "ROUNDS = [550, 2000]\nFEE = 40"));
     std::fs::create_dir(desk.path("cache")).unwrap();
     std::os::unix::fs::symlink(CACHE.join(PACKAGE), desk.path("cache").join(PACKAGE)).unwrap();
     let sweep = |study| {

@@ -18,10 +18,10 @@ use crate::engine::stepwise::step_through;
 use crate::engine::template::family_of;
 use crate::{Result, Seeds};
 
-/// The most that a call of the template may need. A candidate's own code may then need 4% more, and still fit the limit.
+/// The highest price of a template's call that clears a candidate. Its own code may need 2.8% more, and still fit.
 ///
-/// It nearly always needs less, as solc folds the numbers in. `tests/it/templates.rs` measures that.
-pub const MOST_TEMPLATE_GAS: u64 = 238_000;
+/// The price allows for all that solc may inline or not, so the margin is for the layout of the stack. `tests/it/templates.rs` measures that.
+pub const MOST_TEMPLATE_GAS: u64 = 241_000;
 
 /// So many seeds of a study's first candidate tell whether the static bound is worth trying first.
 const SAMPLED_SEEDS: usize = 4;
