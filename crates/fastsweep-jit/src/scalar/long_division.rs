@@ -7,7 +7,7 @@ use cranelift_codegen::ir::InstBuilder;
 use fastsweep_sol::ir::{Int, Op};
 
 use super::limbs::LIMB_BITS;
-use super::limbs::{Limb, Limb::Known, Limbs, ZERO};
+use super::limbs::{Limb, Limb::Known, Limbs, WORD_LIMBS, ZERO};
 use super::numbers::{InLimbs, Num};
 use super::{Lowering, runtime};
 use crate::ssa::Width;
@@ -38,8 +38,7 @@ impl Lowering<'_> {
         // A negative quotient can be one larger than a positive one.
         let likely = expected.map(|expected| Width::unsigned(expected.total_bits()));
         let holds = |width: &Width| range.fits(*width) || likely.is_some_and(|likely| likely.bits <= width.bits);
-        let held =
-            [SHORT, LONG].into_iter().find(holds).filter(|_| above.limb_count() <= 3 && below.limb_count() <= 2)?;
+        let held = [SHORT, LONG].into_iter().find(holds).filter(|_| below.limb_count() <= 2)?;
 
         let (top, bottom) = (self.limbs(dividend, 3), self.limbs(divisor, 2));
         if (above.limb_count(), below.limb_count()) == (1, 1) {
@@ -49,21 +48,29 @@ impl Lowering<'_> {
             return Some(self.new_number(&[quotient], range));
         }
         let has_high_limb = below.lo.bits() > LIMB_BITS.into();
-        let limbs = match self.reduce_ratio(dividend, divisor, held == SHORT) {
+        let is_whole_word = above.limb_count() > 3;
+        let reduced = if is_whole_word { None } else { self.reduce_ratio(dividend, divisor, held == SHORT) };
+        let limbs = match reduced {
             Some((top, bottom)) => self.divide_by_limb(&top, bottom, held),
+            None if is_whole_word => self.divide_by_two_limbs(dividend, &bottom),
             None if below.limb_count() == 1 => self.divide_by_limb(&top, bottom[0], held),
             None if self.amount(divisor).is_some() => self.divide_by_leading_bits(&top, &bottom, has_high_limb, held),
             None if held == SHORT && below.fits(Width::unsigned(126)) => {
                 let estimate = self.divide_by_leading_bits(&top, &bottom, has_high_limb, held)[0];
                 self.correct(estimate, &top, &bottom)
             }
-            None => self.call_helper(runtime::divide_three_by_two as *const (), &[&top[..], &bottom].concat(), 2),
+            None => self.divide_by_two_limbs(dividend, &bottom),
         };
         if range.fits(held) {
-            return Some(self.new_number(&limbs, range));
+            return Some(self.new_number(&limbs[..held.limb_count()], range));
         }
         let unchecked = self.new_number(&limbs, Width::unsigned(limbs.len() as u32 * LIMB_BITS).range());
         Some(self.confine(unchecked, &likely.unwrap_or(held).range()))
+    }
+
+    fn divide_by_two_limbs(&mut self, dividend: Num, divisor: &[Limb]) -> Limbs {
+        let dividend = self.limbs(dividend, WORD_LIMBS);
+        self.call_helper(runtime::divide_four_by_two as *const (), &[&dividend[..], divisor].concat(), 2)
     }
 
     fn divide_by_limb(&mut self, top: &[Limb], divisor: Limb, held: Width) -> Limbs {

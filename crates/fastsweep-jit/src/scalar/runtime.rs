@@ -60,15 +60,45 @@ pub(super) extern "C" fn divide_three_by_one(low: u64, middle: u64, high: u64, d
     Pair(divide_step(low, rest, divisor).0, upper)
 }
 
-pub(super) extern "C" fn divide_three_by_two(
-    low: u64,
-    middle: u64,
-    high: u64,
+/// Knuth's algorithm D for a divisor of two limbs, in registers. It is several times as fast as ruint's general one.
+pub(super) extern "C" fn divide_four_by_two(
+    first: u64,
+    second: u64,
+    third: u64,
+    fourth: u64,
     divisor_low: u64,
     divisor_high: u64,
 ) -> Pair {
-    let quotient = Word::from_limbs([low, middle, high, 0]).checked_div(Word::from(join(divisor_low, divisor_high)));
-    quotient.and_then(|quotient| quotient.try_into().ok()).map_or(TOO_WIDE, pair)
+    let [low, high, divisor] = [join(first, second), join(third, fourth), join(divisor_low, divisor_high)];
+    if high >= divisor {
+        return TOO_WIDE;
+    }
+    if divisor_high == 0 {
+        return divide_three_by_one(first, second, third, divisor_low);
+    }
+    let shift = divisor_high.leading_zeros();
+    let carried = second >> 1 >> (63 - shift);
+    let Pair(last_limb, next_limb) = pair(low << shift);
+    let (upper, rest) = divide_wide_step(next_limb, high << shift | u128::from(carried), divisor << shift);
+    Pair(divide_wide_step(last_limb, rest, divisor << shift).0, upper)
+}
+
+/// The quotient and remainder of three limbs by two. `high` is below the divisor, whose top bit is set.
+#[inline(always)]
+fn divide_wide_step(low: u64, high: u128, divisor: u128) -> (u64, u128) {
+    let Pair(divisor_low, divisor_high) = pair(divisor);
+    let Pair(middle, top) = pair(high);
+    if top >= divisor_high {
+        std::hint::cold_path();
+        let (quotient, remainder) = Word::from_limbs([low, middle, top, 0]).div_rem(Word::from(divisor));
+        return (quotient.to(), remainder.to());
+    }
+    // Dividing by the leading limb gives at most two too much. Once is common, so that takes no branch.
+    let (estimate, rest) = divide_step(middle, top, divisor_high);
+    let (remainder, is_high) = join(low, rest).overflowing_sub(u128::from(estimate) * u128::from(divisor_low));
+    let (remainder, is_mended) = remainder.overflowing_add(std::hint::select_unpredictable(is_high, divisor, 0));
+    let quotient = estimate - u64::from(is_high);
+    if is_high != is_mended { (quotient - 1, remainder.wrapping_add(divisor)) } else { (quotient, remainder) }
 }
 
 /// The root in doubles, one step of Newton's method, and a last correction.
@@ -132,10 +162,20 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 50_000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn division_matches_ruint([a, b, c, d] in [limb(), limb(), limb(), limb()]) {
-            prop_assert_eq!(divide_three_by_one(a, b, c, d), divide_three_by_two(a, b, c, d, 0));
-            let Pair(low, high) = divide_three_by_two(a, b, 0, d, 0);
-            prop_assert_eq!(divide_two_by_one(a, d, b), if high == 0 { low } else { u64::MAX });
+        fn division_matches_ruint(dividend in [limb(), limb(), limb(), limb()], [low, high] in [limb(), limb()], offset in 0..3_u8) {
+            let divisor = Word::from(join(low, high));
+            let near_multiple = (Word::from(join(dividend[0], dividend[1])) * divisor + Word::from(offset)).wrapping_sub(Word::ONE);
+            for dividend in [Word::from_limbs(dividend), near_multiple] {
+                let expected = dividend.checked_div(divisor).and_then(|quotient| quotient.try_into().ok()).map_or(TOO_WIDE, pair);
+                let [a, b, c, d] = dividend.into_limbs();
+                prop_assert_eq!(divide_four_by_two(a, b, c, d, low, high), expected);
+                if (d, high) == (0, 0) {
+                    prop_assert_eq!(divide_three_by_one(a, b, c, low), expected);
+                }
+                if (c, d, high) == (0, 0, 0) {
+                    prop_assert_eq!(divide_two_by_one(a, low, b), if expected.1 == 0 { expected.0 } else { u64::MAX });
+                }
+            }
         }
 
         #[test]
