@@ -143,13 +143,33 @@ impl Lowering<'_> {
         }
     }
 
+    /// A guarded result's range, with each end that its operands prove moved far out. A result is often exactly at
+    /// such an end, as `WAD + x` is, and a rough guard would drop it.
+    pub(super) fn range_to_guard(&self, definition: &Definition) -> Range {
+        let Range { lo, hi } = &definition.range;
+        let operands: Vec<_> = definition.args.iter().map(|&arg| self.ssa.range(arg)).collect();
+        let natural = match (definition.op, &operands[..]) {
+            (Op::Copy, &[a]) => a.clone(),
+            (Op::Add, &[a, b]) => a.add(b),
+            (Op::Sub, &[a, b]) => a.sub(b),
+            (Op::Mul, &[a, b]) => a.mul(b),
+            (Op::Div, &[a, b]) => a.div(b),
+            (Op::MulDiv, &[a, b, c]) => a.mul(b).div(c),
+            _ => return definition.range.clone(),
+        };
+        let margin = definition.range.magnitude().hi;
+        let least = if natural.lo >= *lo { lo - &margin } else { lo.clone() };
+        let most = if natural.hi <= *hi { hi + &margin } else { hi.clone() };
+        Range::new(least, most)
+    }
+
     /// Drops the lanes in which a guarded result is outside its range.
     fn confine(&mut self, number: Number, definition: &Definition) -> Number {
         let (range, count) = (&definition.range, limb_count(&definition.range));
         // A guard that saves a limb comes from the profile, and has a margin.
         if count == 1 || count < number.limbs.len() {
             let approximation = self.plan.approximate_number(&number);
-            self.guard_roughly(approximation, range);
+            self.guard_roughly(approximation, &self.range_to_guard(definition));
         } else if count == 2 {
             let inputs = self.plan.registers_of([number.limb(0), number.limb(1)]);
             let ends: Vec<_> = to_limbs(&range.lo, 2).chain(to_limbs(&range.hi, 2)).collect();

@@ -46,7 +46,7 @@ impl Lowering<'_> {
         };
         if definition.is_guarded {
             let approximation = self.plan.approximate_number(&quotient);
-            self.guard_roughly(approximation, range);
+            self.guard_roughly(approximation, &self.range_to_guard(definition));
         }
         self.plan.restrict(&quotient, range)
     }
@@ -70,7 +70,7 @@ impl Lowering<'_> {
         };
 
         let inputs = [factors[0].1, factors[1].1, divisor].map(|limbs| self.plan.registers_of(limbs));
-        let [least, most] = Bounds::well_inside(range);
+        let [least, most] = Bounds::well_inside(&self.range_to_guard(definition));
         let constant = constant.unwrap_or(1.0);
         let draft =
             self.plan.draft(Kernel::MulDiv(shape), inputs.as_flattened(), &[least, most, constant, 1.0 / constant]);
