@@ -64,7 +64,7 @@ impl Builder {
         let may_be_address = matches!(op, Op::Add | Op::Copy) && args.iter().any(|arg| self.may_be_address(*arg));
         self.notes.push(Note {
             range,
-            alias: Some(value),
+            alias: value,
             original: value,
             bits: Bits::UNKNOWN,
             meaning: None,
@@ -117,12 +117,13 @@ impl Builder {
 
     /// What an instruction should read for this value: one whose own range is that on this path.
     pub fn operand(&mut self, value: Value) -> Value {
-        if let Some(alias) = self.notes[value.0].alias {
+        let alias = self.notes[value.0].alias;
+        if self.ssa.range(alias) == self.range(value) {
             return alias;
         }
         match self.known(value).cloned() {
             Some(known) => self.constant(known),
-            None => self.define_alias(value, Op::Copy, &[value], self.range(value).clone()),
+            None => self.define_alias(value, Op::Copy, &[alias], self.range(value).clone()),
         }
     }
 
@@ -130,7 +131,7 @@ impl Builder {
         let alias = self.new_value(op, args, range.clone());
         self.notes[alias.0].original = value;
         self.push(Inst::Define(alias));
-        self.change_note(value, range, Some(alias));
+        self.change_note(value, range, alias);
         alias
     }
 
@@ -180,7 +181,7 @@ impl Builder {
         let range = self.range(value).intersection(bounds).ok_or(ABANDON)?;
         // These are cheaper to compute when their results are known to be narrow. The first try is left as dead code.
         let is_first_use = matches!(self.ssa[value].op, Op::Mul | Op::Div | Op::MulDiv)
-            && self.notes[value.0].alias == Some(value)
+            && self.notes[value.0].alias == value
             && self.target.parts(range.width()) < self.parts(value);
         let (op, args) = if is_first_use { self.origin(value) } else { (Op::Copy, Args::from_slice(&[value])) };
         let operands: Args = args.iter().map(|&arg| self.operand(arg)).collect();

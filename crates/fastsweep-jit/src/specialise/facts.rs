@@ -35,8 +35,8 @@ impl Bits {
 pub(super) struct Note {
     /// On this path.
     pub range: Range,
-    /// The value that instructions on this path should read, if one with that range has been defined.
-    pub alias: Option<Value>,
+    /// Its narrowest definition on this path. Reading an earlier one would keep a wide computation alive.
+    pub alias: Value,
     /// The value that this one is an alias of, or itself. The specialiser deals only in these.
     pub original: Value,
     pub bits: Bits,
@@ -49,14 +49,15 @@ pub(super) struct Note {
 /// Something that holds on one path only.
 #[derive(Clone)]
 pub(super) enum Fact {
-    Within(Value, Range),
+    /// With the value's alias.
+    Within(Value, Range, Value),
     /// The first exceeds the second by at least this.
     Exceeds(Value, Value, u8),
 }
 
 /// A step of the path, with what is needed to undo it.
 pub(super) enum Change {
-    Note { value: Value, range: Range, alias: Option<Value> },
+    Note { value: Value, range: Range, alias: Value },
     Exceeds(Value, Value, u8),
     Computed(Op, Args),
 }
@@ -87,7 +88,7 @@ impl Builder {
         (definition.op, definition.args.iter().map(|arg| self.notes[arg.0].original).collect())
     }
 
-    pub(super) fn change_note(&mut self, value: Value, range: Range, alias: Option<Value>) {
+    pub(super) fn change_note(&mut self, value: Value, range: Range, alias: Value) {
         let note = &mut self.notes[value.0];
         let range = std::mem::replace(&mut note.range, range);
         let alias = std::mem::replace(&mut note.alias, alias);
@@ -98,7 +99,7 @@ impl Builder {
     pub fn refine(&mut self, value: Value, bounds: &Range) {
         let narrower = self.range(value).intersection(bounds).filter(|range| range != self.range(value));
         let Some(range) = narrower else { return };
-        self.change_note(value, range.clone(), None);
+        self.change_note(value, range.clone(), self.notes[value.0].alias);
 
         // Bit-length ladders and bounds checks test a number that is one step away from the one that they are about.
         let (op, args) = self.origin(value);
@@ -173,7 +174,9 @@ impl Builder {
     /// What has been learnt since `mark`.
     pub fn facts_since(&self, mark: Mark) -> Vec<Fact> {
         let fact = |change: &Change| match *change {
-            Change::Note { value, .. } => Some(Fact::Within(value, self.range(value).clone())),
+            Change::Note { value, .. } => {
+                Some(Fact::Within(value, self.range(value).clone(), self.notes[value.0].alias))
+            }
             Change::Exceeds(larger, smaller, by) => Some(Fact::Exceeds(larger, smaller, by)),
             Change::Computed(..) => None,
         };
@@ -193,10 +196,11 @@ impl Builder {
         }
     }
 
+    /// The current region is the one in which they were learnt.
     pub fn recall(&mut self, facts: &[Fact]) {
         for fact in facts {
             match *fact {
-                Fact::Within(value, ref range) => self.refine(value, range),
+                Fact::Within(value, ref range, alias) => self.change_note(value, range.clone(), alias),
                 Fact::Exceeds(larger, smaller, by) => self.changes.push(Change::Exceeds(larger, smaller, by)),
             }
         }
