@@ -43,7 +43,7 @@ impl Trials {
         if is_scalar { BackEnd::Scalar } else { BackEnd::Columns }
     }
 
-    /// Notes how long a stretch took, without its calls on the interpreter.
+    /// Notes how long a stretch took. That includes the calls that it left to the interpreter, but no compiling.
     pub fn record(&mut self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
         let Some(class) = size_class(simulations).filter(|_| calls > 0) else { return };
         let (trial, per_call) = (&mut self.0[class][back_end as usize], time.as_secs_f64() / calls as f64);

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use fastsweep_market::{Fees, SimdLevel};
-use fastsweep_sol::ir::{SLOTS, Word};
+use fastsweep_sol::ir::Word;
 
 use crate::specialise::{Immutable, Request, specialise};
-use crate::ssa::{self, Charge, Range, Ssa, Width, passes, result, to_integer};
+use crate::ssa::{self, Range, Ssa, passes, result, to_integer};
 use crate::{Profile, Slots, columns, scalar};
 
 /// How compiled code runs calls. Results never depend on it.
@@ -71,10 +71,10 @@ impl Immutables {
 pub(crate) struct Code {
     pub machine: Machine,
     pub immutables: Immutables,
-    slot_widths: [Option<Width>; SLOTS],
+    /// What it was compiled from.
+    pub ssa: Ssa,
     /// The slots that a call may have written although its fee is above the cap. Empty if no fee can be.
     pub written_over_cap: Vec<usize>,
-    charges: Vec<Charge>,
     /// How many edges the profile had.
     pub edges: usize,
     pub is_metered: bool,
@@ -122,16 +122,8 @@ impl Code {
         let results = &ssa[ssa.functions[0].label];
         let may_be_nonzero = |index| results.get(index).is_some_and(|&value| *ssa.range(value) != Range::exactly(0));
         let is_metered = may_be_nonzero(result::GAS);
-        let written_over_cap = if may_be_nonzero(result::FAILURE) { ssa.written_slots } else { Vec::new() };
-        Some(Self {
-            machine,
-            immutables,
-            slot_widths: ssa.slot_widths,
-            written_over_cap,
-            charges: ssa.charges,
-            edges,
-            is_metered,
-        })
+        let written_over_cap = if may_be_nonzero(result::FAILURE) { ssa.written_slots.clone() } else { Vec::new() };
+        Some(Self { machine, immutables, ssa, written_over_cap, edges, is_metered })
     }
 
     pub fn back_end(&self) -> BackEnd {
@@ -150,15 +142,15 @@ impl Code {
 
     /// Whether the slots are as narrow as the code assumes. Its own calls keep them so.
     pub fn admits(&self, slots: &Slots) -> bool {
-        ssa::admits(&self.slot_widths, slots)
+        ssa::admits(&self.ssa.slot_widths, slots)
     }
 
     pub fn admits_in_slot(&self, slot: usize, word: Word) -> bool {
-        self.slot_widths[slot].is_none_or(|width| width.admits(word))
+        self.ssa.slot_widths[slot].is_none_or(|width| width.admits(word))
     }
 
     /// What each charge adds to the two sums, at these prices. Unpriced code has no edges.
     pub fn amounts(&self, prices: &[u64]) -> Vec<[u64; 2]> {
-        ssa::amounts(&self.charges, prices)
+        ssa::amounts(&self.ssa.charges, prices)
     }
 }

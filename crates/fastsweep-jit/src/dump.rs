@@ -26,15 +26,13 @@ pub enum Bottleneck {
 impl Strategy {
     /// Finds out why a recent call went to the interpreter, by running it on code that tells its guards apart.
     pub fn bottleneck(&self) -> Bottleneck {
-        let report = self.compile_report();
-        let Some(back_end) = report.back_end.filter(|_| report.code_bytes > 0) else { return Bottleneck::NoCode };
+        let Some(latest) = self.family.latest_code() else { return Bottleneck::NoCode };
         let locate = || {
             let miss = self.family.recent_miss()?;
-            let (ssa, immutables, edges) = self.family.specialise(back_end, |_, _| {})?;
-            let parameters =
-                immutables.parameters_of(&miss.immutables).filter(|_| ssa::admits(&ssa.slot_widths, &miss.slots))?;
-            let code = scalar::Code::compile(&ssa, parameters.len(), Purpose::Locating)?;
-            let amounts = ssa::amounts(&ssa.charges, &self.prices(edges).unwrap_or_default());
+            let parameters = latest.immutables.parameters_of(&miss.immutables);
+            let parameters = parameters.filter(|_| ssa::admits(&latest.ssa.slot_widths, &miss.slots))?;
+            let code = scalar::Code::compile(&latest.ssa, parameters.len(), Purpose::Locating)?;
+            let amounts = ssa::amounts(&latest.ssa.charges, &self.prices(latest.edges).unwrap_or_default());
             let call = scalar::Call { board: &miss.board, lane: miss.lane, amounts: &amounts, parameters: &parameters };
             with_memory(|memory| code.locate(&mut scalar::State::new(miss.slots), call, memory))
         };

@@ -188,6 +188,12 @@ impl Family {
         }
     }
 
+    /// That of the back end in use, without compiling.
+    pub fn latest_code(&self) -> Option<Arc<Code>> {
+        let state = lock(&self.state);
+        state.builds[state.report.back_end.unwrap_or(BackEnd::Scalar) as usize].code.clone()
+    }
+
     pub fn recent_miss(&self) -> Option<Miss> {
         lock(&self.state).miss.clone()
     }

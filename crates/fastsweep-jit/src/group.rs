@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use fastsweep_kernels::{Mask, lanes_of};
 use fastsweep_market::{Board, Feed, Markets, Observer, Stagger, Trader};
+use fastsweep_sol::ir::Word;
 use smallvec::SmallVec;
 
 use crate::code::{Code, Ending, Machine};
@@ -61,9 +62,11 @@ pub struct Group<'a> {
     /// For each instance, the highest bound that compiled code has given.
     peaks: Vec<f64>,
     oracle: Option<Oracle<'a>>,
-    /// Since the stretch began: the calls, and the time spent on interpreting and compiling.
+    /// During a call of scalar code: those that it may write although its fees are above the cap.
+    slots_before: Vec<Word>,
+    /// Since the stretch began: the calls, and the time spent on compiling.
     calls: u64,
-    cold_time: Duration,
+    compile_time: Duration,
 }
 
 impl<'a> Group<'a> {
@@ -83,8 +86,9 @@ impl<'a> Group<'a> {
             amounts: Vec::new(),
             is_stale: true,
             oracle: None,
+            slots_before: Vec::new(),
             calls: 0,
-            cold_time: Duration::ZERO,
+            compile_time: Duration::ZERO,
         }
     }
 
@@ -100,7 +104,7 @@ impl<'a> Group<'a> {
         self.is_stale |= std::mem::replace(&mut self.wanted, wanted) != wanted;
         self.refresh();
         let (started, back_end) = (Instant::now(), self.code.as_ref().map(|code| code.back_end()));
-        (self.calls, self.cold_time) = (0, Duration::ZERO);
+        (self.calls, self.compile_time) = (0, Duration::ZERO);
         with_memory(|memory| {
             let is_heavy =
                 matches!(self.code.as_deref(), Some(Code { machine: Machine::Columns(code), .. }) if code.is_heavy());
@@ -119,7 +123,7 @@ impl<'a> Group<'a> {
             }
         });
         if let Some(back_end) = back_end {
-            family.record(back_end, places.len(), started.elapsed().saturating_sub(self.cold_time), self.calls);
+            family.record(back_end, places.len(), started.elapsed().saturating_sub(self.compile_time), self.calls);
         }
     }
 
@@ -237,7 +241,8 @@ impl<'a> Group<'a> {
             return Ending::Abandoned;
         }
         let (board, lane) = boards.get_mut(simulation);
-        let before: SmallVec<[_; 8]> = code.written_over_cap.iter().map(|&slot| instance.state.slots[slot]).collect();
+        self.slots_before.clear();
+        code.written_over_cap.iter().for_each(|&slot| self.slots_before.push(instance.state.slots[slot]));
         let call = scalar::Call { board, lane, amounts: &self.amounts, parameters: &instance.parameters };
         let ending = machine.run(&mut instance.state, call, memory);
         match ending {
@@ -246,7 +251,8 @@ impl<'a> Group<'a> {
                 self.peaks[simulation] = self.peaks[simulation].max(gas as i64 as f64);
             }
             Ending::OverCap { failure, .. } if !instance.knows(failure) => {
-                code.written_over_cap.iter().zip(before).for_each(|(&slot, word)| instance.state.slots[slot] = word);
+                let before = code.written_over_cap.iter().zip(&self.slots_before);
+                before.for_each(|(&slot, &word)| instance.state.slots[slot] = word);
             }
             _ => {}
         }
@@ -308,13 +314,11 @@ impl<'a> Group<'a> {
             return read(answer, None);
         }
 
-        let started = Instant::now();
         self.fetch_slots(simulation);
         let (board, lane) = boards.get_mut(simulation);
         let (answer, bound) = self.instances[simulation].interpret(board, lane, failure, memory);
         self.admit(simulation);
         self.is_stale = true;
-        self.cold_time += started.elapsed();
         read(&answer, bound)
     }
 
@@ -341,7 +345,7 @@ impl<'a> Group<'a> {
         if std::mem::take(&mut self.is_stale) {
             let started = Instant::now();
             self.fetch_code();
-            self.cold_time += started.elapsed();
+            self.compile_time += started.elapsed();
         }
     }
 

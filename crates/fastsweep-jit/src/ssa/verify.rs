@@ -117,3 +117,40 @@ impl Verifier<'_> {
         args.iter().zip(params).try_for_each(|(&arg, &param)| self.require_within(arg, self.ssa.range(param)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ssa::{Function, Statement};
+
+    /// A function that shifts its parameter by itself and returns that, after `spoil` has had its way.
+    fn verdict(spoil: impl FnOnce(&mut Ssa, RegionId, [Value; 3])) -> Verdict {
+        let mut ssa = Ssa::default();
+        let param = ssa.add_value(Op::Argument, &[], Range::new(0, 9));
+        let shifted = ssa.add_value(Op::Shr, &[param, param], Range::new(0, 9));
+        let result = ssa.add_value(Op::Argument, &[], Range::new(0, 9));
+        let (body, label) = (ssa.add_region(), ssa.add_label());
+        ssa[label].push(result);
+        ssa[body].statements.push(Statement { inst: Inst::Define(shifted), span: None });
+        ssa[body].end = End::Jump(label, vec![shifted]);
+        ssa.functions.push(Function { params: vec![param], body, label });
+        spoil(&mut ssa, body, [param, shifted, result]);
+        ssa.verify()
+    }
+
+    #[test]
+    fn each_broken_rule_is_named() {
+        assert_eq!(verdict(|_, _, _| ()), Ok(()));
+        let complaints = [
+            (verdict(|ssa, body, _| ssa[body].statements.clear()), "is not visible"),
+            (verdict(|ssa, body, _| ssa[body].statements.extend_from_within(..)), "is defined twice"),
+            (verdict(|ssa, body, _| ssa[body].end = End::Jump(ssa.add_label(), Vec::new())), "is not open"),
+            (verdict(|ssa, _, [_, shifted, _]| ssa[shifted].op = Op::MulDiv), "needs 3 operands"),
+            (verdict(|ssa, _, [param, ..]| ssa[param].range = Range::new(0, 257)), "but must be in"),
+            (verdict(|ssa, _, [.., result]| ssa[result].range = Range::new(0, 8)), "but must be in"),
+        ];
+        for (verdict, complaint) in complaints {
+            assert!(verdict.as_ref().is_err_and(|found| found.contains(complaint)), "{verdict:?} for {complaint}");
+        }
+    }
+}
