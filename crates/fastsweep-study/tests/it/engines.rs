@@ -164,7 +164,9 @@ impl Engines {
             // Otherwise the code would be slow for good.
             let must_finish = seen.as_ref().is_some_and(|seen| seen.contains(&index)) && is_ordinary(call);
             expect(!must_finish || lane.tally().interpreted_calls == 0, || {
-                format!("scalar code abandons {}", context())
+                // One miss in 61 is kept.
+                (0..61).for_each(|_| _ = Lane::new(strategy, &case.slots).call(&mut case.board.clone(), 0));
+                format!("scalar code abandons at {:?} {}", strategy.bottleneck(), context())
             })?;
         }
         Ok(())
@@ -206,7 +208,9 @@ impl std::iter::Sum for Coverage {
 
 /// Whether a call quotes, far from the gas limit.
 fn is_ordinary(call: &Call) -> bool {
-    matches!(Answer::from(call), Answer::Quoted(_)) && call.filled < 3 && call.usage.transaction_and_slots() < 200_000
+    matches!(Answer::from(call), Answer::Quoted(_))
+        && call.usage.fills < 3
+        && call.usage.transaction_and_slots() < 200_000
 }
 
 /// Runs the cases side by side, each twice, so that compiled code also counts failures. Returns for each case whether

@@ -1,6 +1,7 @@
 //! Tests of the library, in one binary so that they share a solc and link once.
 
 mod book;
+mod compiled;
 mod engines;
 mod generated;
 mod generator;
