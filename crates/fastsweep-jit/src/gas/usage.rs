@@ -35,7 +35,7 @@ pub struct Usage {
     pub(crate) compute: u64,
     pub(crate) cells: u64,
     /// Stores of a new value into a slot that has its original one: where that is zero, and where it is not.
-    pub(crate) fills: u64,
+    pub fills: u64,
     pub(crate) changes: u64,
     /// A bit for each slot.
     pub(crate) touched: u32,
