@@ -178,6 +178,25 @@ proptest! {
     }
 
     #[test]
+    fn roots_next_to_squares(root in word(20..=40)) {
+        let square = root * root;
+        let cases = [square - Word::ONE, square, square + root + root].map(|a| [a, Word::ZERO]);
+        check("sqrt(a)", &cases, &[], |a, _| Some(a.root(2)));
+    }
+
+    #[test]
+    fn products_over_a_constant(operands in [word(50..=80), word(50..=66)]) {
+        let divisor = Word::from(10_u64.pow(18));
+        check("a * b / 1e18", &[operands], &around(operands), |a, b| Some(a.checked_mul(b)? / divisor));
+        let signs = |[a, b]: [Word; 2]| [[a, b], [a.wrapping_neg(), b]];
+        let cases: Vec<_> = around(operands).into_iter().flat_map(signs).collect();
+        check("uint256(int256(a) * int256(b) / 1e18)", &signs(operands), &cases, |a, b| {
+            signed(a.bit(255) != b.bit(255), magnitude(a).checked_mul(magnitude(b))?)?;
+            signed(a.bit(255) != b.bit(255), magnitude(a) * magnitude(b) / divisor)
+        });
+    }
+
+    #[test]
     fn amounts_cross_the_boundary_as_the_market_converts_them(a in word(1..=110)) {
         let cases: Vec<_> = around([a, a]).into_iter().step_by(20).collect();
         check("t.amountY", &[[a, a]], &cases, |a, _| Some(as_amount(a)));

@@ -41,6 +41,7 @@ pub(crate) const TARGET: Target = Target {
     later_part_bits: LIMB_BITS,
     sign_takes_a_bit: false,
     least_room: 2,
+    narrows_products: false,
 };
 
 /// The strategy recurses, writes bytes, or uses memory whose addresses are not known. Scalar code runs it.

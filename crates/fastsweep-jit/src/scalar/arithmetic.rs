@@ -13,6 +13,8 @@ use crate::ssa::{Definition, Op, Range, Width};
 
 /// So short a number's root cannot be rounded up to the next whole one.
 const ROOT_IN_DOUBLES: Width = Width::unsigned(51);
+/// This one's may be, but it is never too low: rounding keeps order, and a rounded square's root rounds to the true one.
+const NEAR_ROOT_IN_DOUBLES: Width = Width::unsigned(62);
 
 impl Lowering<'_> {
     pub(super) fn define(&mut self, definition: &Definition) -> Num {
@@ -30,7 +32,7 @@ impl Lowering<'_> {
             (Op::Mul, &[a, b]) if definition.is_guarded => self.product(a, b),
             (Op::Mul, &[a, b]) => self.exact(range, |this, count| this.mul_limbs(a, b, count)),
             (Op::Div, &[a, b]) => self.divide_scaled(a, &BigInt::one(), b, expected),
-            (Op::MulDiv, &[a, b, c]) => self.multiply_and_divide([a, b, c], expected),
+            (Op::MulDiv, &[a, b, c]) => self.multiply_and_divide([a, b, c], definition),
             (Op::And, &[a, b]) => self.bitwise(Bitwise::And, a, b, range),
             (Op::Or, &[a, b]) => self.bitwise(Bitwise::Or, a, b, range),
             (Op::Xor, &[a, b]) => self.bitwise(Bitwise::Xor, a, b, range),
@@ -97,14 +99,19 @@ impl Lowering<'_> {
         self.product(num, factor)
     }
 
-    fn multiply_and_divide(&mut self, [a, b, divisor]: [Num; 3], expected: Option<Width>) -> Num {
+    fn multiply_and_divide(&mut self, [a, b, divisor]: [Num; 3], definition: &Definition) -> Num {
+        let expected = definition.is_guarded.then(|| definition.range.width());
         if let (Some(factor), Some(_)) = (self.known(b).cloned(), self.known(divisor)) {
             return self.divide_scaled(a, &factor, divisor, expected);
         }
-        let product = self.product(a, b);
+        let mut product = self.product(a, b);
         let is_of_amount = self.amount(a).or(self.amount(b)).is_some();
         if self.known(product).is_none() && (is_of_amount || self.range(product).limb_count() > 1) {
             self.set_origin(product, Origin::Product(a, b));
+        }
+        if let Some(known) = self.known(divisor).filter(|_| expected.is_some_and(|width| width.limb_count() > 1)) {
+            let most = definition.range.magnitude().hi * known.abs();
+            product = self.shorten(product, Width::unsigned(most.bits() as u32));
         }
         self.divide_scaled(product, &BigInt::one(), divisor, expected)
     }
@@ -149,14 +156,21 @@ impl Lowering<'_> {
             return self.evaluate(ir::Op::Sqrt, &[num], range);
         }
         let limbs = self.limbs(num, 2);
-        let root = match self.range(num).fits(ROOT_IN_DOUBLES) {
-            true => self.emit.binary(limbs[0], limbs[0], |at, square, _| {
-                let double = at.ins().fcvt_from_sint(F64, square);
-                let root = at.ins().sqrt(double);
-                at.ins().fcvt_to_sint_sat(I64, root)
-            }),
-            false => self.call_helper(runtime::square_root as *const (), &limbs, 1)[0],
-        };
+        if !self.range(num).fits(NEAR_ROOT_IN_DOUBLES) {
+            let root = self.call_helper(runtime::square_root as *const (), &limbs, 1);
+            return self.new_number(&root, range);
+        }
+        let mut root = self.emit.binary(limbs[0], limbs[0], |at, square, _| {
+            let double = at.ins().fcvt_from_sint(F64, square);
+            let root = at.ins().sqrt(double);
+            at.ins().fcvt_to_sint_sat(I64, root)
+        });
+        if !self.range(num).fits(ROOT_IN_DOUBLES) {
+            let squared = self.emit.mul(root, root);
+            let remainder = self.emit.sub(limbs[0], squared);
+            let minus_one_if_high = self.emit.sign(remainder);
+            root = self.emit.add(root, minus_one_if_high);
+        }
         self.new_number(&[root], range)
     }
 

@@ -67,6 +67,17 @@ impl Lowering<'_> {
         self.signed_as(quotient, sign, &signs)
     }
 
+    /// Guards that a number's magnitude is within a width, if that saves it a limb.
+    pub(super) fn shorten(&mut self, num: Num, width: Width) -> Num {
+        let range = self.range(num).clone();
+        if width.limb_count() >= range.magnitude().limb_count() {
+            return num;
+        }
+        let (magnitude, sign) = self.magnitude(num);
+        let magnitude = self.confine(magnitude, &width.range());
+        self.signed_as(magnitude, sign, &range)
+    }
+
     /// Gives a magnitude its sign. The result can be negative or positive only if some number in `signs` is.
     fn signed_as(&mut self, magnitude: Num, sign: Limb, signs: &Range) -> Num {
         let most = &self.range(magnitude).hi;

@@ -35,8 +35,13 @@ use crate::ssa::{self, Ssa, result};
 use limbs::{Emitter, LIMB_BITS, Limb};
 use numbers::{InLimbs, Num};
 
-pub(crate) const TARGET: Target =
-    Target { first_part_bits: LIMB_BITS, later_part_bits: LIMB_BITS, sign_takes_a_bit: true, least_room: 0 };
+pub(crate) const TARGET: Target = Target {
+    first_part_bits: LIMB_BITS,
+    later_part_bits: LIMB_BITS,
+    sign_takes_a_bit: true,
+    least_room: 0,
+    narrows_products: true,
+};
 
 /// A function returns zero if it gets to its end, and the number of its failure if it reverts. If it is abandoned it
 /// returns this, plus the number of the guard where those are told apart.

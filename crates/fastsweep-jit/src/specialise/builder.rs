@@ -184,10 +184,15 @@ impl Builder {
             && self.notes[value.0].alias == value
             && self.target.parts(range.width()) < self.parts(value);
         let (op, args) = if is_first_use { self.origin(value) } else { (Op::Copy, Args::from_slice(&[value])) };
+        self.define_guarded(value, op, &args, range);
+        Ok(value)
+    }
+
+    /// Defines a value again by this operation, which abandons the call unless its result is in `range`.
+    pub fn define_guarded(&mut self, value: Value, op: Op, args: &[Value], range: Range) {
         let operands: Args = args.iter().map(|&arg| self.operand(arg)).collect();
         let alias = self.define_alias(value, op, &operands, range);
         self.ssa[alias].is_guarded = true;
-        Ok(value)
     }
 
     /// Like `confine`, for a width from the profile, which reads words as signed.

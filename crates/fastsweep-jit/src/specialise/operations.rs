@@ -1,7 +1,8 @@
 //! Solidity's operations on words, as exact arithmetic with guards and wraps.
 
 use fastsweep_sol::ir::{self, Int, Operand, Var, Word};
-use num_traits::ToPrimitive;
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive};
 
 use super::Specialiser;
 use super::builder::{ABANDON, Departure, Flow};
@@ -49,7 +50,31 @@ impl Specialiser<'_> {
                 Err(_) => Err(Departure::Exit(self.fault(expected))),
             };
         }
-        self.apply(op, &args, expected)
+        let result = self.apply(op, &args, expected)?;
+        if let (ir::Op::Div { .. }, &[Operand::Var(product), _]) = (op, operands) {
+            self.narrow_product(result, args[0], [self.expected(product), expected.width]);
+        }
+        Ok(result)
+    }
+
+    /// A fused product has no guard of its own. One on its quotient by a constant tells the back end as much.
+    fn narrow_product(&mut self, quotient: Value, product: Value, expected: [Option<Width>; 2]) -> Option<()> {
+        let builder = &mut self.builder;
+        let (Op::MulDiv, true, [Some(of_product), Some(of_quotient)]) =
+            (builder.ssa[quotient].op, builder.target.narrows_products, expected)
+        else {
+            return None;
+        };
+        let (op, args) = builder.origin(quotient);
+        let divisor = builder.known(args[2]).filter(|_| builder.known(args[1]).is_none())?;
+        let saves_a_part = |value, width| builder.target.parts(width) < builder.parts(value);
+        // A quotient that is expected to be shorter gets a stronger guard when it is read.
+        if !saves_a_part(product, of_product) || saves_a_part(quotient, of_quotient) {
+            return None;
+        }
+        let most: BigInt = ((BigInt::from(1) << of_product.bits) - 1) / divisor.abs();
+        let range = builder.range(quotient).intersection(&Range::new(-&most, most))?;
+        (range != *builder.range(quotient)).then(|| builder.define_guarded(quotient, op, &args, range))
     }
 
     fn operand_of(&mut self, op: ir::Op, position: usize, operand: Operand) -> Flow<Value> {

@@ -15,6 +15,8 @@ pub struct Target {
     pub sign_takes_a_bit: bool,
     /// A number that was seen with less room than this to grow gets one part more.
     pub least_room: u32,
+    /// Whether dividing a product by a constant costs less when the product has fewer parts.
+    pub narrows_products: bool,
 }
 
 impl Target {
