@@ -11,6 +11,11 @@ use crate::BackEnd;
 const LEAST_SIMULATIONS: usize = 16;
 /// Each back end is timed on so many stretches, and its best counts: other work can only add to a time.
 const STRETCHES: u32 = 4;
+/// One that is behind by less than this factor may only have been unlucky, and is timed again now and then.
+const CLOSE: f64 = 1.5;
+const RETRY_ONE_IN: u32 = 8;
+/// Later stretches would only give the back end in use more chances of a lucky time.
+const MOST_STRETCHES: u32 = 16;
 /// Scalar code is tried once the columns have run for so many times as long as they took to compile.
 const PATIENCE: u32 = 4;
 
@@ -19,6 +24,14 @@ struct Trial {
     stretches: u32,
     least_per_call: Option<f64>,
     total: Duration,
+}
+
+impl Trial {
+    fn is_retried_beside(self, leader: Self) -> bool {
+        let is_close = self.least_per_call < leader.least_per_call.map(|least| CLOSE * least);
+        let is_due = self.stretches.wrapping_add(leader.stretches).is_multiple_of(RETRY_ONE_IN);
+        is_close && is_due && self.stretches < MOST_STRETCHES
+    }
 }
 
 /// The trials of one family, by the size of the group in powers of two.
@@ -38,7 +51,9 @@ impl Trials {
         let is_scalar = match scalar.stretches {
             0 => tries_scalar,
             1..STRETCHES => columns.stretches >= STRETCHES,
-            _ => columns.stretches >= STRETCHES && scalar.least_per_call < columns.least_per_call,
+            _ if columns.stretches < STRETCHES => false,
+            _ if scalar.least_per_call < columns.least_per_call => !columns.is_retried_beside(scalar),
+            _ => scalar.is_retried_beside(columns),
         };
         if is_scalar { BackEnd::Scalar } else { BackEnd::Columns }
     }
@@ -47,8 +62,7 @@ impl Trials {
     pub fn record(&mut self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
         let Some(class) = size_class(simulations).filter(|_| calls > 0) else { return };
         let (trial, per_call) = (&mut self.0[class][back_end as usize], time.as_secs_f64() / calls as f64);
-        // Later stretches would only give the back end in use more chances of a lucky time.
-        if trial.stretches < 4 * STRETCHES {
+        if trial.stretches < MOST_STRETCHES {
             trial.least_per_call = Some(trial.least_per_call.map_or(per_call, |least| least.min(per_call)));
         }
         trial.stretches = trial.stretches.saturating_add(1);
@@ -78,6 +92,22 @@ mod tests {
             assert_eq!(all.iter().filter(|&&back_end| back_end != faster).count(), 4);
             assert_eq!(all[99], faster);
         }
+    }
+
+    #[test]
+    fn a_back_end_that_was_timed_on_a_busy_machine_gets_another_chance() {
+        let mut trials = Trials::default();
+        for stretch in 0..100 {
+            let back_end = trials.choose(128, Duration::ZERO);
+            let micros = match back_end {
+                BackEnd::Columns => 100,
+                BackEnd::Scalar if stretch < 10 => 130,
+                BackEnd::Scalar => 70,
+            };
+            trials.record(back_end, 128, Duration::from_micros(micros), 1_000);
+        }
+        let [scalar, columns] = trials.0[size_class(128).unwrap()];
+        assert!(scalar.stretches > 3 * columns.stretches);
     }
 
     #[test]
