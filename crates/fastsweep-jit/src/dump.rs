@@ -7,7 +7,7 @@ use fastsweep_sol::{Source, Span};
 use crate::listing::Listing;
 use crate::memory::with_memory;
 use crate::scalar::{self, Purpose};
-use crate::ssa::{self, passes};
+use crate::ssa::passes;
 use crate::{BackEnd, Strategy, columns};
 
 /// Why calls go to the interpreter.
@@ -30,9 +30,9 @@ impl Strategy {
         let locate = || {
             let miss = self.family.recent_miss()?;
             let parameters = latest.immutables.parameters_of(&miss.immutables);
-            let parameters = parameters.filter(|_| ssa::admits(&latest.ssa.slot_widths, &miss.slots))?;
+            let parameters = parameters.filter(|_| latest.admits(&miss.slots))?;
             let code = scalar::Code::compile(&latest.ssa, parameters.len(), Purpose::Locating)?;
-            let amounts = ssa::amounts(&latest.ssa.charges, &self.prices(latest.edges).unwrap_or_default());
+            let amounts = latest.amounts(&self.prices(latest.edges).unwrap_or_default());
             let call = scalar::Call { board: &miss.board, lane: miss.lane, amounts: &amounts, parameters: &parameters };
             with_memory(|memory| code.locate(&mut scalar::State::new(miss.slots), call, memory))
         };

@@ -234,7 +234,7 @@ impl Family {
     /// Compiles again if the profile has news and the interpreted calls have cost about as much as compiling does, or if
     /// a new member cannot use the code.
     fn updated(&self, state: &mut State, back_end: BackEnd) -> Option<Arc<Code>> {
-        let (calls, news) = Some(lock(&self.profile)).map(|profile| (profile.calls, profile.news))?;
+        let Profile { calls, news, .. } = *lock(&self.profile);
         let (immutables, build) = (state.immutables(back_end), &state.builds[back_end as usize]);
         let patience = self.options.warm_up.saturating_mul(1 << build.attempts.min(16));
         let has_waited = state.report.interpreted_calls - build.interpreted_calls >= patience;
