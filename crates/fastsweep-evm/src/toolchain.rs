@@ -11,13 +11,13 @@ use serde_json::json;
 use crate::artifact::{Artifact, Output, STRATEGY_FILE};
 use crate::cache::{Cache, checksum};
 use crate::opcode_scan::MetadataHash;
-use crate::solc::{Solc, Turn, check_version, locate};
+use crate::solc::{Solc, Turn, check_version, locate, official_platform};
 use crate::{SOLC_VERSION, SourceMap};
 
 const DOWNLOAD_SITE: &str = "https://binaries.soliditylang.org";
 /// The heaviest known strategies take under half a minute.
 const TIME_LIMIT_SECONDS: u64 = 600;
-/// After a compile under Node.js that took so long, a native solc is worth installing.
+/// After a compile under Node.js that took this long, a native solc is worth installing.
 const SLOW_COMPILE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -25,7 +25,7 @@ pub enum CompileError {
     /// solc or the official checks on its output refuse the file.
     #[error("the file does not compile")]
     Refused(Vec<Diagnostic>),
-    /// No solc can be had. The text says why, and what to install.
+    /// solc could not be found or installed. The text says why, and what to install.
     #[error("{0}")]
     Unavailable(String),
     /// The solc or the base files that were asked for are not usable.
@@ -117,7 +117,7 @@ impl Toolchain {
         Artifact::unchecked(self.output(text).ok()?)
     }
 
-    /// Refuses what [`Self::compile`] refuses, and leaves that nothing to do.
+    /// Refuses the same files as [`Self::compile`], and caches the bytecode so that solc runs only once for both.
     pub fn source_map(&self, source: &Source) -> Result<SourceMap, CompileError> {
         let input = self.standard_json(source.text(), &["evm.deployedBytecode.sourceMap"]);
         let output = self.answer(&input)?;
@@ -149,13 +149,13 @@ impl Toolchain {
         self.solc.get_or_init(|| locate(&self.options)).as_ref().map_err(Clone::clone)
     }
 
-    /// Caches only the right compiler's verdict on the source.
+    /// The output is cached only if it came from the right version of solc, and solc itself did not fail.
     fn run_solc(&self, solc: &Solc, input: &str) -> Result<Output, String> {
         let _turn = Turn::wait();
         let started = Instant::now();
         let text = solc.compile(input)?;
-        if matches!(solc, Solc::Npm(_)) && started.elapsed() > SLOW_COMPILE {
-            self.advice.call_once(|| self.advise_native_solc());
+        if matches!(solc, Solc::Npm(_)) {
+            self.note_compile_under_node(started.elapsed());
         }
         let output = Output::parse(&text)?;
         match output.compiler_version() {
@@ -167,10 +167,16 @@ impl Toolchain {
         Ok(output)
     }
 
+    fn note_compile_under_node(&self, time: Duration) {
+        if time > SLOW_COMPILE && official_platform().is_some() {
+            self.advice.call_once(|| self.advise_native_solc());
+        }
+    }
+
     fn advise_native_solc(&self) {
         let advice = format!(
-            "solc is slow under Node.js. A native solc {SOLC_VERSION} on the PATH is faster, and is used instead: \
-             `pip install solc-select && solc-select use {SOLC_VERSION} --always-install`"
+            "solc is slow under Node.js. fastsweep uses a native solc {SOLC_VERSION} if there is one on the PATH, which \
+             is faster. To install one, run `pip install solc-select && solc-select use {SOLC_VERSION} --always-install`"
         );
         if let Some(advise) = self.options.advise
             && self.cache.get(&advice).is_none()
@@ -232,4 +238,28 @@ fn read_base_files(folder: &Path) -> Result<BaseFiles, CompileError> {
 /// Line endings reach the bytecode through the metadata hash, which the opcode scan may read.
 fn as_officially_read(text: &str) -> String {
     String::from_utf8(official_bytes(text).map(|(_, byte)| byte).collect()).expect("only ASCII was changed")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[test]
+    fn a_slow_compile_under_node_gives_advice_once_per_cache() {
+        static SHOWN: Mutex<Vec<String>> = Mutex::new(Vec::new());
+        let cache = tempfile::tempdir().unwrap();
+        let advice_after = |time| {
+            let advise = |advice: &str| SHOWN.lock().unwrap().push(advice.to_owned());
+            let cache = cache.path().to_owned();
+            let options = ToolchainOptions { solc: None, cache, advise: Some(advise), ..ToolchainOptions::default() };
+            Toolchain::new(options).unwrap().note_compile_under_node(time);
+            std::mem::take(&mut *SHOWN.lock().unwrap()).concat()
+        };
+        assert_eq!(advice_after(SLOW_COMPILE / 2), "");
+        // Linux on ARM has no native solc to recommend.
+        assert_eq!(advice_after(SLOW_COMPILE * 2).contains("solc-select use 0.8.24"), official_platform().is_some());
+        assert_eq!(advice_after(SLOW_COMPILE * 2), "");
+    }
 }

@@ -35,14 +35,19 @@ pub(super) fn destination(options: &ToolchainOptions) -> PathBuf {
     options.cache.join(format!("solc-{SOLC_VERSION}{EXE_SUFFIX}"))
 }
 
-pub(super) fn download(options: &ToolchainOptions) -> Result<PathBuf, Box<dyn Error>> {
-    let platform = match (OS, ARCH) {
-        ("linux", "x86_64") => "linux-amd64",
+/// The site's name for this platform, if solc has an official executable for it.
+pub(crate) fn official_platform() -> Option<&'static str> {
+    match (OS, ARCH) {
+        ("linux", "x86_64") => Some("linux-amd64"),
         // A universal binary, which also runs natively on ARM.
-        ("macos", _) => "macosx-amd64",
-        ("windows", _) => "windows-amd64",
-        _ => return Err(format!("there is no official build for {OS} on {ARCH}").into()),
-    };
+        ("macos", _) => Some("macosx-amd64"),
+        ("windows", _) => Some("windows-amd64"),
+        _ => None,
+    }
+}
+
+pub(super) fn download(options: &ToolchainOptions) -> Result<PathBuf, Box<dyn Error>> {
+    let platform = official_platform().ok_or_else(|| format!("there is no official build for {OS} on {ARCH}"))?;
     let site = format!("{}/{platform}", options.download_site.trim_end_matches('/'));
     fs::create_dir_all(&options.cache)?;
     let staging = tempfile::tempdir_in(&options.cache)?;

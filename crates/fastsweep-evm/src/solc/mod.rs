@@ -7,6 +7,7 @@ mod npm;
 mod process;
 mod turns;
 
+pub(crate) use download::official_platform;
 pub(crate) use locate::locate;
 use native::NativeSolc;
 use npm::NpmSolc;

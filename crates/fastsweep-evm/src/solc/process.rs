@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// So much of the start of the error output is shown.
+/// Error output is cut off after this many bytes.
 const SHOWN_ERROR_BYTES: usize = 2_000;
 
 /// Why a process gave no answer. It completes a sentence whose subject is the process.
