@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Contract, Ending, Machine, Receipt};
 
-/// A reason that is built at run time can differ in every call. Past so many, reverts are counted without theirs.
+/// A reason that is built at run time can differ in every call. Beyond this many reasons, further ones are not kept.
 const MOST_CAUSES: usize = 32;
 
 /// The calls of one callback, by how they ended.
@@ -69,13 +69,13 @@ pub struct FailedCall {
     pub ending: Ending,
 }
 
-/// Plays in the first lane of a market.
+/// A contract that sets the fees in the first lane of a market.
 pub struct EvmLane<'a> {
     machine: Machine,
     contract: &'a Contract,
     pub slots: Slots,
     pub gas: CallbackGas,
-    /// For each cause of a call that did not quote: the first such call, and how many there were.
+    /// For each cause of a failed call: the first such call, and how many there were.
     pub failures: Vec<(FailedCall, u64)>,
 }
 

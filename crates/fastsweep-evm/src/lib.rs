@@ -1,7 +1,7 @@
 //! solc and revm, set up as the official engine sets them up.
 //!
 //! A [`Toolchain`] finds solc 0.8.24 and turns a source into an [`Artifact`] that has passed the official checks on
-//! bytecode. A [`Machine`] runs it, one transaction a call, and [`EvmLane`] plays it in the market.
+//! bytecode. A [`Machine`] runs it, one transaction per call, and [`EvmLane`] plays it in the market.
 
 mod artifact;
 mod cache;

@@ -21,7 +21,7 @@ use crate::{Artifact, Ending, Receipt};
 const TRANSACTION_GAS: u64 = 21_000;
 const CREATE_GAS: u64 = 32_000;
 const DEPOSIT_GAS_PER_BYTE: u64 = 200;
-/// Refunds are at most this part of the gas spent.
+/// Refunds are capped at the gas spent divided by this.
 const REFUND_QUOTIENT: u64 = 5;
 /// Where solc's code keeps the address of its next allocation, and the lowest such address.
 const FREE_MEMORY_POINTER: std::ops::Range<usize> = 0x40..0x60;
@@ -31,7 +31,7 @@ const LEAST_FIRST_FREE: u64 = 0x80;
 #[derive(Clone, Debug)]
 pub struct Contract {
     code: Bytecode,
-    /// A template's. They follow the calldata, and cost nothing.
+    /// A template's parameters. They follow the calldata, and cost nothing.
     parameters: Bytes,
 }
 
@@ -139,7 +139,8 @@ impl Machine {
         self.transact(contract, entry, calldata, slots, [upfront, limit])
     }
 
-    /// Calls `afterSwap`, and lists its instructions. They have all its gas but that of the transaction and its calldata.
+    /// Calls `afterSwap`, and lists its instructions. They account for all its gas except that of the
+    /// transaction and its calldata.
     pub fn trace(&mut self, contract: &Contract, inputs: &[Word], slots: &mut Slots) -> (Receipt, Vec<Step>) {
         self.steps = Some(Vec::new());
         let receipt = self.call(contract, Entry::AfterSwap, inputs, slots);

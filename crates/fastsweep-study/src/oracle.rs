@@ -50,14 +50,14 @@ impl Oracle {
     pub fn parse(text: &str) -> Result<Self> {
         let names = Truth::NAMES.map(|(_, name)| name);
         let refuse = |message: String| {
-            let diagnostic = Diagnostic::of_file(message).help(format!("the truths are {}", names.join(", ")));
+            let diagnostic = Diagnostic::of_file(message).help(format!("an oracle can give {}", names.join(", ")));
             Error::bad_argument(&format!("--oracle {text}"), diagnostic)
         };
         let (slot, name) =
-            text.split_once('=').ok_or_else(|| refuse("expected SLOT=TRUTH, as in 31=fair_price".into()))?;
+            text.split_once('=').ok_or_else(|| refuse("expected SLOT=NAME, as in 31=fair_price".into()))?;
         let slot = slot.trim().parse().map_err(|_| refuse(format!("`{slot}` is not the number of a slot")))?;
         let truth = Truth::NAMES.iter().find(|(_, own)| *own == name.trim());
-        let &(truth, _) = truth.ok_or_else(|| refuse(format!("there is no truth `{name}`")))?;
+        let &(truth, _) = truth.ok_or_else(|| refuse(format!("there is no oracle named `{name}`")))?;
         Ok(Self { slot, truth })
     }
 

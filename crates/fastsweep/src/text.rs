@@ -39,7 +39,7 @@ pub fn signed_with_error(mean: f64, se: Option<f64>) -> String {
 pub fn paired(paired: &Paired) -> String {
     let verdict = match paired.se {
         _ if paired.identical => "identical on every seed",
-        None => "one seed cannot tell them apart",
+        None => "but one seed is too few to tell which is better",
         Some(se) if paired.mean_diff.abs() <= 2.0 * se => "within two standard errors of no difference",
         Some(_) if paired.mean_diff > 0.0 => "better by more than two standard errors",
         Some(_) => "worse by more than two standard errors",
@@ -79,13 +79,21 @@ fn seed_diffs(seeds: &[SeedDiff]) -> String {
     seeds.iter().map(|own| format!("seed {} ({:+.2})", own.seed, own.diff)).collect::<Vec<_>>().join(", ")
 }
 
+pub fn headroom(used: u64, limit: u64) -> String {
+    let side = if used > limit { "over the limit" } else { "to spare" };
+    format!("{} of {}, {} {side}", grouped(used), grouped(limit), grouped(limit.abs_diff(used)))
+}
+
+/// A run's peak gas is an upper bound. Only `validate` and `profile` search for the exact figure.
+pub fn peak_gas_bound(peak: u64) -> String {
+    let warning = if peak > SAFE_GAS { ": OTHER SEEDS MAY RUN OUT OF GAS" } else { "" };
+    format!("at most {} of {}{warning}", grouped(peak), grouped(GAS_LIMIT))
+}
+
 pub fn verification(verification: &Verification) -> String {
     match verification {
         Verification::Verified { code_bytes, calls_on_revm, peak_gas } => {
-            let gas = peak_gas.map_or_else(String::new, |peak| {
-                let doubt = if peak > SAFE_GAS { ": OTHER SEEDS MAY RUN OUT OF GAS" } else { "" };
-                format!(", with peak gas {} of {}{doubt}", grouped(peak), grouped(GAS_LIMIT))
-            });
+            let gas = peak_gas.map_or_else(String::new, |peak| format!("; peak gas is {}", peak_gas_bound(peak)));
             let calls = count(*calls_on_revm, "call");
             format!("solc accepts it ({} bytes); revm agrees on {calls}{gas}", grouped(*code_bytes as u64))
         }
@@ -156,7 +164,7 @@ impl Page {
             kinds.map(|(kind, count)| format!("{} {kind}", grouped(count))).collect::<Vec<_>>().join(", "),
         );
         for group in &failures.groups {
-            self.field("", format!("{}, first {}", count(group.count, "call"), group.first));
+            self.field("", format!("{} like this: {}", count(group.count, "call"), group.first));
         }
     }
 
@@ -164,7 +172,7 @@ impl Page {
         self.field(label, verification(verdict));
     }
 
-    /// The seeds on which A and B part.
+    /// How A and B differ from seed to seed.
     pub fn differences(&mut self, paired: &Paired) {
         if paired.identical {
             return;
@@ -187,7 +195,7 @@ impl Page {
         let Some(outliers) = &paired.outliers else { return };
         let without = signed_with_error(outliers.mean_diff_without, outliers.se_without);
         let seeds = count(outliers.seeds.len() as u64, "seed");
-        self.field("Outliers", format!("a few seeds carry the mean: without {seeds} it is {without}"));
+        self.field("Outliers", format!("the mean depends heavily on a few seeds: without {seeds} it is {without}"));
         let named: Vec<_> = outliers.seeds.iter().take(MOST_NAMED).map(|outlier| outlier.seed.to_string()).collect();
         self.field(
             "",
@@ -200,7 +208,10 @@ impl Page {
         self.field("Gap", format!("{:+.2} on seed {seed}; the fees first differ at step {first_step}", gap.diff));
         for stretch in &gap.stretches {
             let steps = format!("steps {} to {}", stretch.from_step, stretch.to_step);
-            self.field("", format!("{:+.2} in {steps}, most at step {}", stretch.diff, stretch.largest_step));
+            self.field(
+                "",
+                format!("{:+.2} in {steps}, with the largest change at step {}", stretch.diff, stretch.largest_step),
+            );
         }
     }
 
@@ -212,7 +223,7 @@ impl Page {
         if !reproduces_golden_seed {
             self.field(
                 "Platform",
-                "this C library's last bits differ from those of the official engine on Linux with glibc",
+                "this machine's C library rounds differently from glibc on Linux, so the last digits may differ",
             );
         }
     }

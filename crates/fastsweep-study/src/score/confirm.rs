@@ -1,4 +1,4 @@
-//! Confirms a candidate on seeds that nothing has ever seen, and promotes it.
+//! Confirms a candidate on seeds that have never been used, and promotes it.
 
 use std::path::{Path, PathBuf};
 
@@ -18,9 +18,9 @@ use crate::store::promote::{Promotion, latest_result, promote};
 use crate::{Error, Market, Result, Seeds, digest, grouped, load_strategy, starter};
 
 const BLOCK_SEEDS: u64 = 2_000;
-/// A gain must be this many standard errors.
+/// A gain must be at least this many standard errors.
 const CRITICAL: f64 = 2.0;
-/// Every call of so many of the block's seeds goes to both engines.
+/// On this many of the block's seeds, every call runs on both engines.
 const PARITY_SEEDS: usize = 4;
 
 /// A paired difference on a block.
@@ -53,7 +53,7 @@ pub struct Verdict {
     pub seconds_per_simulation: f64,
     pub validate_ok: bool,
     pub parity_ok: bool,
-    /// Before refunds, over the block and the official seeds.
+    /// An upper bound on the gas of any call on the block and the official seeds, before refunds.
     pub peak_gas: u64,
 }
 
@@ -61,11 +61,12 @@ pub struct Verdict {
 pub struct Confirmation {
     pub block: u64,
     pub seeds: String,
-    /// The confirmed first, and then by their gains.
+    /// Confirmed candidates come first, and each group is sorted by gain.
     pub candidates: Vec<Verdict>,
 }
 
-/// Candidates that hold a block of fresh seeds. If it is dropped unfinished, the next like it gets the same block.
+/// Candidates that hold a block of fresh seeds. If a trial is dropped unfinished, the next trial of the same
+/// files gets the same block.
 pub struct Trial<'a> {
     simulator: &'a Simulator,
     candidates: &'a [Source],
@@ -103,7 +104,10 @@ pub(crate) fn trial<'a>(simulator: &'a Simulator, candidates: &'a [Source], best
     let best = load_strategy(best_path)?;
     let first = candidates.first().ok_or_else(|| Error::usage("there is no candidate to confirm"))?;
     if candidates.iter().all(|candidate| candidate.text() == best.text()) {
-        let message = format!("it is the same file as {}, so it gains nothing and takes no block", best.path());
+        let message = format!(
+            "it is the same file as {}, so there is nothing to confirm, and no block of seeds was spent",
+            best.path()
+        );
         return Err(Error::refused(first, &[Diagnostic::of_file(message)]));
     }
     // A fault that two seeds show should not cost a block.

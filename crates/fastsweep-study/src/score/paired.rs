@@ -1,4 +1,4 @@
-//! One strategy's edge less another's, seed by seed.
+//! One strategy's edge minus another's, seed by seed.
 
 use serde::Serialize;
 
@@ -7,7 +7,7 @@ use crate::stats::Summary;
 
 /// How many seeds each list names.
 const LISTED_SEEDS: usize = 5;
-/// An outlier is this many of the other seeds' standard deviations from their mean.
+/// An outlier lies more than this many standard deviations from the mean of the other seeds.
 const OUTLIER_DEVIATIONS: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -16,7 +16,7 @@ pub struct SeedDiff {
     pub diff: f64,
 }
 
-/// One strategy's edge less another's, seed by seed.
+/// One strategy's edge minus another's, seed by seed.
 #[derive(Clone, Debug, Serialize)]
 pub struct Paired {
     pub n: u64,
@@ -26,7 +26,7 @@ pub struct Paired {
     pub median_diff: f64,
     /// The seeds on which the first did better.
     pub wins: u64,
-    /// Those on which the second did.
+    /// The seeds on which the second did better.
     pub losses: u64,
     /// Whether the two have the same edge on every seed.
     pub identical: bool,
@@ -34,7 +34,7 @@ pub struct Paired {
     pub worst: Vec<SeedDiff>,
     /// The highest, highest first: the second strategy's worst seeds.
     pub best: Vec<SeedDiff>,
-    /// If a few seeds carry the mean.
+    /// Set if the mean depends heavily on a few seeds.
     pub outliers: Option<Outliers>,
 }
 

@@ -22,7 +22,7 @@ use crate::{Engine, Failures, GasReport, Market, Result, Seeds, Simulation, Veri
 pub struct Score {
     /// What `getName` returns.
     pub name: String,
-    /// Of the source, with any constants set.
+    /// The hash of the source, after any constants were replaced.
     pub sha256: String,
     pub engine: Engine,
     pub market: Market,
@@ -44,15 +44,15 @@ pub struct Score {
     pub reproduces_golden_seed: bool,
     /// Wall time, compiling included.
     pub seconds_per_simulation: f64,
-    /// If compiled code finished under 95% of the calls.
+    /// Set if compiled code finished fewer than 95% of the calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slow_calls: Option<SlowCalls>,
-    /// The compiler's stages and how its code fared, if the settings ask for a dump.
+    /// The compiler's stages and statistics on its code, if the settings ask for a dump.
     #[serde(skip)]
     pub listing: Option<String>,
 }
 
-/// A less B.
+/// The result of `pair`. Differences are A minus B.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -169,7 +169,7 @@ pub(crate) fn score_files<const N: usize>(
     score_submissions(simulator, submissions, seeds, Keep::Outcome, store, started, each)
 }
 
-/// Like [`score_files`], for files that began to be opened at `started`.
+/// Like [`score_files`], for files that are open already. The reported time counts from `started`.
 pub(crate) fn score_submissions<const N: usize>(
     simulator: &Simulator,
     submissions: [&Submission; N],

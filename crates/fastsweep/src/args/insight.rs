@@ -8,24 +8,26 @@ use super::{Common, Constants, EngineArgs, FailFast, MarketArgs, Scoring, SeedAr
 
 #[derive(Args)]
 pub struct Watch {
-    /// Report a local variable, parameter, result or struct field, as in `afterSwap.state.price`; may be repeated
+    /// Record a local variable, parameter, return value or struct field, such as `afterSwap.state.price`; may be
+    /// repeated
     #[arg(long = "watch", value_name = "NAME", value_delimiter = ',')]
     pub names: Vec<String>,
 }
 
 #[derive(Args)]
 pub struct TraceArgs {
+    /// The Solidity file to trace
     pub strategy: PathBuf,
-    /// The file for the rows [default: standard output]
+    /// Write the rows to this file [default: standard output]
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
-    /// The first step to give rows for
+    /// The first step to include
     #[arg(long, value_name = "STEP", default_value_t = 0)]
     pub from_step: u32,
-    /// The last step to give rows for
+    /// The last step to include [default: the end of the simulation]
     #[arg(long, value_name = "STEP")]
     pub to_step: Option<u32>,
-    /// Give a row for each step without a call too
+    /// Also write a row for each step in which the strategy was not called
     #[arg(long)]
     pub all_steps: bool,
     #[command(flatten)]
@@ -46,15 +48,15 @@ pub struct TraceArgs {
 
 #[derive(Args)]
 pub struct ExplainArgs {
-    /// `--set` changes this one
+    /// The Solidity file to explain; `--set` applies to this file only
     pub strategy: PathBuf,
-    /// The reference [default: the starter, a fixed 50 bps]
+    /// The strategy to compare it with [default: the starter, which charges a fixed 50 bps]
     #[arg(long, value_name = "FILE")]
     pub against: Option<PathBuf>,
-    /// The seed to show in full [default: the worst against the reference]
+    /// The seed to show step by step [default: the one on which the strategy does worst against the reference]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Write a row for each call on that seed
+    /// Write a CSV file with one row per call on that seed
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
     #[command(flatten)]

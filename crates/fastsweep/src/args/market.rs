@@ -5,35 +5,35 @@ use fastsweep_study::{Error, MarketChanges, MarketConfig, Oracle, Result, Settin
 
 /// The flags of `amm-match run`.
 #[derive(Args)]
-#[command(next_help_heading = "Market (`run` and `pair` take lists, as in 0.001,0.002)")]
+#[command(next_help_heading = "Market (`run` and `pair` also accept lists, such as 0.001,0.002)")]
 pub struct MarketArgs {
-    /// Steps in a simulation [default: 10000]
+    /// The number of steps per simulation [default: 10000]
     #[arg(long, value_name = "N", value_delimiter = ',', allow_negative_numbers = true)]
     steps: Vec<f64>,
-    /// The fair price at the start; it leaves the reserves alone [default: 100]
+    /// The fair price at the start; changing it does not change the reserves [default: 100]
     #[arg(long, value_name = "PRICE", value_delimiter = ',', allow_negative_numbers = true)]
     initial_price: Vec<f64>,
-    /// Each pool's X at the start [default: 100]
+    /// Each pool's reserve of X at the start [default: 100]
     #[arg(long, value_name = "X", value_delimiter = ',', allow_negative_numbers = true)]
     initial_x: Vec<f64>,
-    /// Each pool's Y at the start [default: 10000]
+    /// Each pool's reserve of Y at the start [default: 10000]
     #[arg(long, value_name = "Y", value_delimiter = ',', allow_negative_numbers = true)]
     initial_y: Vec<f64>,
-    /// Per step [default: drawn for each seed]
+    /// The volatility of the fair price per step [default: drawn at random for each seed]
     #[arg(long, value_name = "SIGMA", value_delimiter = ',', allow_negative_numbers = true)]
     volatility: Vec<f64>,
-    /// Mean orders per step [default: drawn for each seed]
+    /// The mean number of retail orders per step [default: drawn at random for each seed]
     #[arg(long, value_name = "RATE", value_delimiter = ',', allow_negative_numbers = true)]
     retail_rate: Vec<f64>,
-    /// Mean order size in Y [default: drawn for each seed]
+    /// The mean size of a retail order, in Y [default: drawn at random for each seed]
     #[arg(long, value_name = "Y", value_delimiter = ',', allow_negative_numbers = true)]
     retail_size: Vec<f64>,
-    /// The spread of the logarithm of order sizes [default: 1.2]
+    /// The standard deviation of the logarithm of order sizes [default: 1.2]
     #[arg(long, value_name = "SIGMA", value_delimiter = ',', allow_negative_numbers = true)]
     retail_size_sigma: Vec<f64>,
-    /// Before each call, put a truth into a slot, in WAD: fair_price, rival_spot, is_arbitrage, order_size, volatility,
-    /// retail_rate or retail_size; may be repeated
-    #[arg(long, value_name = "SLOT=TRUTH", value_delimiter = ',')]
+    /// Before each call, write a value that strategies cannot normally see into a slot, in WAD: fair_price, rival_spot,
+    /// is_arbitrage, order_size, volatility, retail_rate or retail_size; may be repeated
+    #[arg(long, value_name = "SLOT=NAME", value_delimiter = ',')]
     oracle: Vec<String>,
 }
 

@@ -25,7 +25,7 @@ Examples:
   fastsweep tune tune.toml --out tuned             search it
   fastsweep confirm tuned/Strategy.sol --against best/Strategy.sol --promote
 
-Exit status: 0 done, 1 the strategy was refused or a check failed, 2 bad usage.";
+The exit status is 0 on success, 1 if the strategy was refused or a check failed, and 2 for a wrong flag, study or path.";
 
 macro_rules! examples {
     ($($line:literal),+) => { concat!("Examples:", $("\n  fastsweep ", $line),+) };
@@ -44,19 +44,19 @@ pub enum Command {
     /// Rank every candidate of a study's grid, and write the winner
     #[command(after_help = examples!("grid.toml", "sweep grid.toml --race --seeds 0..9999 --out wide"))]
     Sweep(SweepArgs),
-    /// Give a strategy's official score
+    /// Compute a strategy's official score
     #[command(after_help = examples!("run Strategy.sol", "run Strategy.sol --set 'BASE=35 * BPS' --csv seeds.csv"))]
     Run(RunArgs),
-    /// Give A less B, seed by seed
+    /// Compare two strategies on the same seeds
     #[command(after_help = examples!("pair New.sol Old.sol", "pair Strategy.sol Strategy.sol --set DECAY=0.9e18"))]
     Pair(PairArgs),
-    /// Rank files on the same seeds, best first
+    /// Score any number of files on the same seeds, and list them best first
     #[command(after_help = examples!("rank old/ New.sol", "rank versions/ --race --seeds 2000..9999"))]
     Rank(RankArgs),
-    /// Give the official verdict on a file, with its size and gas headroom
+    /// Check that the official validator accepts a file, and show its code size and gas
     #[command(after_help = examples!("validate Strategy.sol"))]
     Validate(ValidateArgs),
-    /// Give each call to the native engine and to revm, and compare
+    /// Run each call both natively and on an EVM, and compare the results
     #[command(after_help = examples!("parity Strategy.sol --seeds 200", "parity A.sol B.sol --exact --callbacks 2000"))]
     Parity(ParityArgs),
     /// List a strategy's numbers, and write a first study
@@ -65,19 +65,19 @@ pub enum Command {
     /// Search a study's ranges, and write the winner
     #[command(after_help = examples!("tune tune.toml", "tune tune.toml --time 8h --out overnight"))]
     Tune(TuneArgs),
-    /// Try candidates against the best on seeds that nothing has seen
+    /// Test candidates against your best strategy on seeds that have never been used
     #[command(after_help = examples!("confirm tuned/Strategy.sol --against best/Strategy.sol --promote"))]
     Confirm(ConfirmArgs),
-    /// Show why a strategy earns or loses, in one HTML file
+    /// Write an HTML report that shows where a strategy earns and loses
     #[command(after_help = examples!("explain Strategy.sol", "explain New.sol --against Old.sol --seed 7 --trace calls.csv"))]
     Explain(ExplainArgs),
     /// Show gas and code bytes by function and by line
     #[command(after_help = examples!("profile Strategy.sol", "profile Strategy.sol --seeds 0..99 --top 40"))]
     Profile(ProfileArgs),
-    /// Write a row for each call, with the market's truth beside it (by default, of seed 0)
+    /// Write one CSV row per call, with the state of the market (by default, for seed 0)
     #[command(after_help = examples!("trace Strategy.sol --seeds 2000..2059 --watch afterSwap.steps --csv calls.csv", "trace Strategy.sol --seeds 7, --from-step 900 --to-step 950 --all-steps"))]
     Trace(TraceArgs),
-    /// Print a script that completes this command in a shell
+    /// Print a tab-completion script for a shell
     #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/fastsweep"))]
     Completions { shell: clap_complete::Shell },
 }
@@ -123,9 +123,10 @@ fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
 
 #[derive(Args)]
 pub struct ConfirmArgs {
+    /// The Solidity files to test
     #[arg(required = true)]
     pub candidates: Vec<PathBuf>,
-    /// The best strategy so far; the ledger of spent seeds lies beside it
+    /// Your best strategy so far; the ledger that records the used seeds is kept in its folder
     #[arg(long, value_name = "BEST")]
     pub against: PathBuf,
     /// Replace BEST with the best candidate that is confirmed
@@ -143,10 +144,10 @@ pub struct RankArgs {
     /// Strategy files, and folders to search for them
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     pub paths: Vec<PathBuf>,
-    /// Drop clear losers early
+    /// Stop simulating a file as soon as it is clearly worse than the best
     #[arg(long)]
     pub race: bool,
-    /// Rows of the ranking to print; the output folder has them all
+    /// Print only the best N files; the output folder has the full ranking
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
     /// The folder for the journal and the results [default: fastsweep-out/rank-<hash of the inputs>]
@@ -182,8 +183,9 @@ pub struct SweepArgs {
 
 #[derive(Args)]
 pub struct RunArgs {
+    /// The Solidity file to score
     pub strategy: PathBuf,
-    /// Print each stage of the compiler with its source lines, and how the code fared, to standard error
+    /// Print each stage of the compiler, and statistics on the compiled code, to standard error
     #[arg(long)]
     pub dump: bool,
     #[command(flatten)]
@@ -196,9 +198,9 @@ pub struct RunArgs {
 
 #[derive(Args)]
 pub struct PairArgs {
-    /// The strategy in question; `--set` changes this one
+    /// The strategy to test; `--set` applies to this file only
     pub a: PathBuf,
-    /// The one to compare it with
+    /// The strategy to compare it with
     pub b: PathBuf,
     #[command(flatten)]
     pub fail_fast: FailFast,
@@ -210,6 +212,7 @@ pub struct PairArgs {
 
 #[derive(Args)]
 pub struct ValidateArgs {
+    /// The Solidity file to check
     pub strategy: PathBuf,
     #[command(flatten)]
     pub constants: Constants,
@@ -219,8 +222,9 @@ pub struct ValidateArgs {
 
 #[derive(Args)]
 pub struct ProfileArgs {
+    /// The Solidity file to profile
     pub strategy: PathBuf,
-    /// How many functions and lines to show, by falling mean gas [default: 15, or all with --json]
+    /// Show only the N functions and lines with the highest mean gas [default: 15, or all with --json]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
     #[command(flatten)]
@@ -235,21 +239,21 @@ pub struct ProfileArgs {
 
 #[derive(Args)]
 pub struct ParityArgs {
-    /// The strategies [default: those in parity/parity.toml, else ./Strategy.sol]
+    /// The Solidity files to check [default: those listed in parity/parity.toml, or else ./Strategy.sol]
     pub files: Vec<PathBuf>,
-    /// The largest difference in a fee that passes
+    /// The largest difference between the two engines' fees that still passes
     #[arg(long, value_name = "BPS", default_value_t = 0.01)]
     pub tolerance_bps: f64,
     /// Allow no difference in fees or slots
     #[arg(long, conflicts_with = "tolerance_bps")]
     pub exact: bool,
-    /// The most gas that a call may need, before refunds
+    /// Fail if a call needs more gas than this, before refunds
     #[arg(long, value_name = "GAS", default_value_t = fastsweep_study::SAFE_GAS)]
     pub gas_limit: u64,
     /// Compare only the first N calls of each seed
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub callbacks: Option<u64>,
-    /// Replace the folder's earlier report, instead of writing the next beside it
+    /// Replace the report in the output folder, instead of adding a numbered one
     #[arg(long)]
     pub overwrite: bool,
     #[command(flatten)]

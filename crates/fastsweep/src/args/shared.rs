@@ -29,13 +29,14 @@ pub struct Scoring {
 
 #[derive(Args)]
 pub struct SeedArgs {
-    /// `A..B` with both ends included, a list as in `7,2000..2059`, or `N` for the first N (for parity, a sample of N)
+    /// The seeds to simulate: a range `A..B` that includes both ends, a list such as `7,2000..2059`, or a count `N`,
+    /// which means the first N seeds (for `parity`, a sample of N)
     #[arg(long, value_name = "SEEDS", value_parser = seeds, allow_hyphen_values = true, conflicts_with_all = ["seed_start", "n"])]
     seeds: Option<(Seeds, String)>,
-    /// The first seed
+    /// The first seed of a range; use with --n instead of --seeds
     #[arg(long, value_name = "S")]
     seed_start: Option<u64>,
-    /// The number of seeds
+    /// The number of seeds in that range
     #[arg(long, visible_alias = "simulations", value_name = "N")]
     n: Option<u64>,
 }
@@ -71,7 +72,7 @@ impl SeedArgs {
 
 #[derive(Args)]
 pub struct Constants {
-    /// Replace one constant; may be repeated
+    /// Give a constant another value for this command, without changing the file; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
 }
@@ -83,7 +84,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 
 #[derive(Args)]
 pub struct Outputs {
-    /// Write a row for each seed
+    /// Write a CSV file with one row per seed
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
     /// The folder for the journal and the results [default: fastsweep-out/<name>-<hash of the inputs>]
@@ -93,36 +94,38 @@ pub struct Outputs {
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum EngineName {
+    /// Compile the Solidity source to machine code
     #[default]
     Native,
-    /// solc's bytecode on revm, with the official gas limits
+    /// Run solc's bytecode on an EVM, with the official gas limits; much slower
     Evm,
 }
 
 #[derive(Args, Default)]
 pub struct EngineArgs {
+    /// How to run the strategy
     #[arg(long, value_enum, default_value_t)]
     engine: EngineName,
-    /// Use neither solc nor revm; the result says so
+    /// Skip the checks with solc and the EVM, and mark the result as unchecked
     #[arg(long)]
     no_parity: bool,
 }
 
 #[derive(Args)]
 pub struct Common {
-    /// Print one JSON document, and nothing else
+    /// Print the result as one JSON document instead of text
     #[arg(long)]
     pub json: bool,
-    /// Threads [default: N_WORKERS, else all cores]
+    /// The number of threads [default: the variable N_WORKERS, or else one per core]
     #[arg(long, value_name = "N")]
     workers: Option<usize>,
     /// As in the official engine, 0 means all cores.
     #[arg(long, hide = true, value_name = "N_WORKERS", env = "N_WORKERS")]
     default_workers: Option<usize>,
-    /// The solc 0.8.24 to use [default: FASTSWEEP_SOLC, else one that is found or installed]
+    /// The path of solc 0.8.24 [default: the variable FASTSWEEP_SOLC, or else fastsweep finds or installs one]
     #[arg(long, value_name = "PATH")]
     solc: Option<PathBuf>,
-    /// A folder with your own AMMStrategyBase.sol and IAMMStrategy.sol, for solc
+    /// A folder with AMMStrategyBase.sol and IAMMStrategy.sol, to use instead of the built-in copies
     #[arg(long, value_name = "DIR")]
     contracts: Option<PathBuf>,
 }
@@ -158,14 +161,14 @@ impl Scoring {
 
 #[derive(Args)]
 pub struct FailFast {
-    /// Stop at the first call that reverts or returns a fee above the cap
+    /// Stop at the first call that reverts or returns a fee above the cap of 10%
     #[arg(long = "fail-fast")]
     pub is_on: bool,
 }
 
 #[derive(Args)]
 pub struct ClusterArgs {
-    /// A Dask scheduler to do the work; it needs the command from the Python package
+    /// Run the simulations on the Dask cluster with this scheduler; needs fastsweep installed with pip
     #[arg(long = "cluster", value_name = "ADDRESS")]
     address: Option<String>,
 }
@@ -173,7 +176,7 @@ pub struct ClusterArgs {
 impl ClusterArgs {
     pub fn connect(&self, connect: Option<Connect>) -> Result<Option<Box<dyn Cluster>>> {
         let lacks_python = || {
-            Error::usage("`--cluster` needs the `fastsweep` command of the Python package, with its `cluster` extra")
+            Error::usage("`--cluster` needs the `fastsweep` command of the Python package: `pip install '.[cluster]'`")
         };
         self.address.as_deref().map(|address| connect.ok_or_else(lacks_python)?(address)).transpose()
     }

@@ -1,13 +1,13 @@
 //! `confirm`.
 
-use fastsweep_study::{Confirmation, Folder, Result, Runner, earlier_promotion, grouped, json, load_strategy};
+use fastsweep_study::{Confirmation, Folder, Result, Runner, earlier_promotion, json, load_strategy};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::short_name;
 use crate::args::ConfirmArgs;
 use crate::output::{Files, Output};
-use crate::text::{Page, signed_with_error, worst_seeds};
+use crate::text::{Page, peak_gas_bound, signed_with_error, worst_seeds};
 
 /// The best candidate's verdict, and those of all.
 const FILES: [&str; 2] = ["result.json", "confirm.json"];
@@ -52,7 +52,10 @@ pub fn confirm(args: &ConfirmArgs) -> Result<Output> {
         page.field("Result", saved.display());
         page.line(match (best.confirmed, promoted) {
             (_, true) => format!("Promoted {} to {}", best.strategy, args.against.display()),
-            (true, _) => format!("Confirmed {}. Only `--promote` replaces the best", best.strategy),
+            (true, _) => format!(
+                "Confirmed {}. The best strategy is unchanged, because `--promote` was not given",
+                best.strategy
+            ),
             (false, _) => "No candidate is confirmed".to_owned(),
         });
     });
@@ -89,7 +92,7 @@ fn describe(page: &mut Page, confirmation: &Confirmation) {
         page.field("Over starter", signed_with_error(over_starter.mean_diff, over_starter.se));
         page.field("Score", format!("{:.2} on seeds {}", verdict.score.mean_edge, verdict.score.seeds));
         page.failures("Failed calls", &verdict.score.failures);
-        page.field("Peak gas", grouped(verdict.peak_gas));
+        page.field("Peak gas", peak_gas_bound(verdict.peak_gas));
         if !verdict.earlier_blocks.is_empty() {
             page.field(
                 "Warning",

@@ -58,7 +58,7 @@ pub fn explain(args: &ExplainArgs) -> Result<Output> {
     };
     Ok(Output::new(&scoring.common, &explanation, &files, |page| {
         describe(page, &explanation);
-        page.field("Report", format!("{} (with seed {} in full)", saved.display(), explanation.seed));
+        page.field("Report", format!("{} (shows seed {} step by step)", saved.display(), explanation.seed));
     }))
 }
 

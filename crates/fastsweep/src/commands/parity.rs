@@ -11,7 +11,7 @@ use crate::Connect;
 use crate::args::ParityArgs;
 use crate::export::{CsvFile, text_cell};
 use crate::output::{Files, Output};
-use crate::text::{Page, count};
+use crate::text::{Page, count, headroom};
 
 const LIST: &str = "parity/parity.toml";
 const DEFAULT_SEEDS: u64 = 100;
@@ -88,20 +88,15 @@ fn describe(page: &mut Page, report: &ParityReport) {
         format!("{} on {} ({})", count(report.calls, "call"), count(report.rows.len() as u64, "seed"), report.seeds),
     );
     page.field("Largest error", format!("{} bps", report.max_error_bps));
-    page.field(
-        "Peak gas",
-        format!(
-            "{} of {}, headroom {}",
-            grouped(report.peak_gas),
-            grouped(report.options.gas_limit),
-            report.gas_headroom
-        ),
-    );
+    page.field("Peak gas", headroom(report.peak_gas, report.options.gas_limit));
     report.first_gas_breach.iter().for_each(|breach| page.field("Gas breach", breach));
     if report.outside_gas_bounds > 0 {
         page.field(
             "Warning",
-            format!("the bounds on gas missed on {}: please report this", count(report.outside_gas_bounds, "call")),
+            format!(
+                "fastsweep's gas bounds were wrong for {}: please report this bug",
+                count(report.outside_gas_bounds, "call")
+            ),
         );
     }
     for (index, branch) in report.unreached.iter().enumerate() {

@@ -36,12 +36,12 @@ fn describe(page: &mut Page, mut profile: Profile, top: usize) {
         format!("{} on {}", count(profile.traced_calls, "call"), count(profile.traced_seeds.len() as u64, "seed"));
     page.field(
         "Mean gas",
-        format!("{}, of which slots {} ({sample})", whole(total.mean_gas), whole(total.mean_slot_gas)),
+        format!("{} per call, of which {} on slots ({sample})", whole(total.mean_gas), whole(total.mean_slot_gas)),
     );
     if let Some((seed, step)) = profile.peak_seed.zip(profile.peak_step) {
         let [peak, limit, slots] = [total.peak_gas, GAS_LIMIT, total.peak_slot_gas].map(grouped);
-        let call = format!("seed {seed}, step {step}; the heaviest call of seeds {}", profile.seeds);
-        page.field("Peak gas", format!("{peak} of {limit}, of which slots {slots} ({call})"));
+        let call = format!("seed {seed}, step {step}; the heaviest call on seeds {}", profile.seeds);
+        page.field("Peak gas", format!("{peak} of {limit}, of which {slots} on slots ({call})"));
     }
     page.field("Code bytes", format!("{} of {}", grouped(total.bytes), grouped(MAX_CODE_BYTES as u64)));
 
@@ -56,7 +56,7 @@ fn describe(page: &mut Page, mut profile: Profile, top: usize) {
 }
 
 fn table(page: &mut Page, subject: &str, rows: Vec<(Cost, String)>, top: usize) {
-    let header = ["mean gas", "of it slots", "peak gas", "of it slots", "bytes", subject].map(str::to_owned);
+    let header = ["mean gas", "on slots", "peak gas", "on slots", "bytes", subject].map(str::to_owned);
     let cells = |(cost, name): &(Cost, String)| {
         let means = [cost.mean_gas, cost.mean_slot_gas].map(whole);
         let counts = [cost.peak_gas, cost.peak_slot_gas, cost.bytes].map(grouped);

@@ -16,7 +16,7 @@ use crate::output::{Files, Output};
 use crate::text::{Page, count, paired, tell, with_error};
 
 const BPS_PER_UNIT: f64 = 1e4;
-const SEVERAL_MARKETS: &str = "each differs from the official market in the settings named";
+const SEVERAL_MARKETS: &str = "each row names the settings that differ from the official market";
 
 /// What `run` and `pair` have in common.
 struct Plan<'a> {
@@ -163,7 +163,11 @@ fn describe_slow_calls(page: &mut Page, label: &str, score: &Score) {
     let place = slow.line.map(|line| format!("line {line}: ")).unwrap_or_default();
     page.field(
         label,
-        format!("{:.0}% ran on the interpreter ({place}{})", 100.0 * (1.0 - slow.compiled_share), slow.cause),
+        format!(
+            "{:.0}% of the calls ran in the interpreter ({place}{})",
+            100.0 * (1.0 - slow.compiled_share),
+            slow.cause
+        ),
     );
 }
 
@@ -271,7 +275,7 @@ fn gas_table(page: &mut Page, arms: &[(&str, &Score)]) {
     let rows: Vec<_> = arms.iter().filter_map(|&(arm, score)| Some((arm, score.gas?))).flat_map(callbacks).collect();
     if !rows.is_empty() {
         let header = [
-            "arm",
+            "strategy",
             "callback",
             "calls",
             "ok",

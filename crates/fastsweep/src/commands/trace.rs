@@ -49,7 +49,7 @@ pub fn trace(args: &TraceArgs) -> Result<Output> {
 
     let Some(path) = &args.csv else {
         if args.common.json {
-            return Err(Error::usage("with `--json`, the rows need a file: give `--csv`"));
+            return Err(Error::usage("`--json` uses standard output, so name a file for the rows with `--csv`"));
         }
         trace_to(&mut std::io::stdout().lock(), Path::new("to standard output"))?;
         return Ok(Output { text: String::new(), passed: true });

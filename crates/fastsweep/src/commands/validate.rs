@@ -1,23 +1,25 @@
 //! `validate`.
 
-use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner, grouped};
+use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner};
 
 use crate::args::ValidateArgs;
 use crate::output::{Files, Output};
-use crate::text::count;
-
-fn headroom(used: u64, limit: u64) -> String {
-    format!("{} of {}, {} to spare", grouped(used), grouped(limit), grouped(limit.saturating_sub(used)))
-}
+use crate::text::{count, headroom};
 
 pub fn validate(args: &ValidateArgs) -> Result<Output> {
     let runner = Runner::new(args.common.settings(&Default::default()))?;
     let validation = runner.validate(&runner.load_strategy(&args.strategy, &args.constants.set)?)?;
     Ok(Output::new(&args.common, &validation, &Files::default(), |page| {
         page.field("Code bytes", headroom(validation.code_bytes as u64, MAX_CODE_BYTES as u64));
-        page.field("Opening gas", headroom(validation.after_initialize_gas, GAS_LIMIT));
+        page.field(
+            "Opening gas",
+            format!("{} (afterInitialize)", headroom(validation.after_initialize_gas, GAS_LIMIT)),
+        );
         let seeds = count(validation.sampled_seeds, "seed");
-        page.field("Swap gas", format!("{} (the most on {seeds})", headroom(validation.after_swap_gas, GAS_LIMIT)));
+        page.field(
+            "Swap gas",
+            format!("{} (the heaviest afterSwap on {seeds})", headroom(validation.after_swap_gas, GAS_LIMIT)),
+        );
         page.failures("Failed calls", &validation.failures);
         validation.warnings.iter().for_each(|warning| page.field("Warning", warning));
         page.line("");

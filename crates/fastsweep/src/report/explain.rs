@@ -26,7 +26,7 @@ pub fn explanation_facts(explanation: &Explanation) -> Facts {
     };
     let name = |portrait: &Portrait| format!("{} ({})", portrait.score.name, portrait.strategy);
     let headroom =
-        |peak: u64| format!("{} to spare of {}", grouped(GAS_LIMIT.saturating_sub(peak)), grouped(GAS_LIMIT));
+        |peak: u64| format!("at least {} of {}", grouped(GAS_LIMIT.saturating_sub(peak)), grouped(GAS_LIMIT));
     let mut facts = vec![
         ("Strategy", name(strategy)),
         ("Reference", name(reference)),
@@ -37,7 +37,9 @@ pub fn explanation_facts(explanation: &Explanation) -> Facts {
         ("Retail share", both(|own| format!("{:.1}%", 100.0 * own.retail_share))),
         (
             "Mean fees",
-            both(|own| format!("{:.1} bps bid, {:.1} ask", own.score.mean_bid_fee * 1e4, own.score.mean_ask_fee * 1e4)),
+            both(|own| {
+                format!("bid {:.1} bps, ask {:.1} bps", own.score.mean_bid_fee * 1e4, own.score.mean_ask_fee * 1e4)
+            }),
         ),
         ("Difference", paired(&explanation.paired)),
         ("  worst", worst_seeds(&explanation.paired)),

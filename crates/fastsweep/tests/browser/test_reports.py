@@ -131,6 +131,12 @@ def test_every_chart_is_drawn(open_report, name, charts):
     assert len([drawn(chart) for chart in page.locator(".chart").all()]) == charts
 
 
+@pytest.mark.parametrize("name", ["fixed", "uneven", "rank"])
+def test_a_report_defines_edge_and_its_error(open_report, name):
+    text = open_report(name).inner_text("body")
+    assert "in token Y per simulation" in text and "always one standard error" in text
+
+
 @pytest.mark.parametrize("name, chart", [("explain", "#timeline"), ("sweep", "#all"), ("tune", "#convergence")])
 def test_dragging_zooms(open_report, name, chart):
     page = open_report(name)

@@ -58,7 +58,8 @@ fn only_a_confirmed_candidate_is_promoted() {
 #[test]
 fn a_file_is_never_compared_with_itself() {
     let desk = desk();
-    desk.run("confirm fixed_30.sol --against best/Strategy.sol").expect(1, &["the same file", "takes no block"]);
+    desk.run("confirm fixed_30.sol --against best/Strategy.sol")
+        .expect(1, &["the same file", "no block of seeds was spent"]);
     let command = "confirm fixed_30.sol fixed_50.sol --against best/Strategy.sol --promote";
     let first = desk.json(command);
     let ledger = desk.read("best/ledger.jsonl");

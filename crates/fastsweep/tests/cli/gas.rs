@@ -31,6 +31,7 @@ fn a_bound_far_above_the_limit_is_no_breach() {
     let score = desk.json("run s.sol --n 2");
     assert_eq!(format!("{:.2}", number(&score["mean_edge"])), "387.86");
     assert!((49_274.0..50_000.0).contains(&number(&score["verification"]["peak_gas"])));
+    desk.run("run s.sol --n 1 --steps 50").expect(0, &["peak gas is at most 4"]);
     desk.run("run s.sol --n 1 --steps 50 --no-parity").expect(0, &["MAY RUN OUT OF GAS"]);
 }
 

@@ -59,7 +59,7 @@ fn gas_goes_to_the_function_and_the_line_that_spend_it() {
     assert_eq!(row(lines, "line", 8)["text"], "slots[0] = trade.reserveX;");
     assert_eq!(row(lines, "line", 8)["peak_slot_gas"], 5_000);
 
-    let shown = ["step 150; the heaviest call of seeds 0..19", "8: slots[0] = trade.reserveX;", "more"];
+    let shown = ["step 150; the heaviest call on seeds 0..19", "8: slots[0] = trade.reserveX;", "more"];
     desk.run("profile s.sol --seeds 0..19 --steps 200 --top 3").expect(0, &shown);
     assert_eq!(desk.json("profile s.sol --seeds 1 --steps 50 --top 2")["lines"].as_array().unwrap().len(), 2);
 }

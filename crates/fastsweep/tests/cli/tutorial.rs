@@ -1,4 +1,4 @@
-//! Runs the commands of `docs/tutorial.md`, and compares what they print with what it shows.
+//! Runs the commands of the README and the tutorial, and compares what they print with what those pages show.
 
 use std::env;
 use std::path::Path;
@@ -11,16 +11,28 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 }
 
 #[test]
+fn the_readme_shows_real_output() {
+    let strategy = "strategies/example-tuned/Strategy.sol";
+    let desk = Desk::with(&[]);
+    desk.write(strategy, repository(strategy));
+    assert!(check_examples(&repository("README.md"), &desk) >= 1);
+}
+
+#[test]
 fn the_tutorial_shows_real_output() {
     let page = repository("docs/tutorial.md");
     let desk = Desk::with(&[]);
     desk.write("Strategy.sol", blocks(&page, "solidity").next().unwrap());
+    assert!(check_examples(&page, &desk) >= 10);
+}
+
+/// Returns the number of commands that it ran.
+fn check_examples(page: &str, desk: &Desk) -> usize {
     let own_folder = Path::new(env!("CARGO_BIN_EXE_fastsweep")).parent().unwrap();
     let path = format!("{}:{}", own_folder.display(), env::var("PATH").unwrap());
 
-    let examples: Vec<_> = blocks(&page, "console").flat_map(|block| block.split("$ ").skip(1)).collect();
-    assert!(examples.len() >= 10);
-    for example in examples {
+    let examples: Vec<_> = blocks(page, "console").flat_map(|block| block.split("$ ").skip(1)).collect();
+    for example in &examples {
         let (command, shown) = example.split_once('\n').unwrap();
         let printed = Output::of(desk.program("sh").args(["-c", command]).env("PATH", &path)).expect(0, &[]).out;
         let mut rest = &printed[..];
@@ -29,4 +41,5 @@ fn the_tutorial_shows_real_output() {
             rest = after.unwrap_or_else(|| panic!("`{command}` does not print\n{passage}\nbut\n{printed}"));
         }
     }
+    examples.len()
 }

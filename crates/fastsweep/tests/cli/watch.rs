@@ -67,7 +67,7 @@ fn a_name_that_is_unknown_or_ambiguous_lists_what_there_is() {
         ("--watch nothing", ["no variable `nothing`", "half.whole"]),
         ("--watch drift", ["afterSwap.state.drift", "bump.state.drift"]),
         ("--watch step --engine evm", ["--watch", "native engine"]),
-        ("--oracle 31=price", ["no truth `price`", "fair_price, rival_spot"]),
+        ("--oracle 31=price", ["no oracle named `price`", "fair_price, rival_spot"]),
         ("--oracle 32=fair_price", ["32=fair_price", "0 to 31"]),
         ("--oracle 3=fair_price --oracle 3=volatility", ["3=volatility", "already"]),
     ];

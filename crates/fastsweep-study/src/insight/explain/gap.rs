@@ -1,4 +1,4 @@
-//! The steps of one seed at which a strategy's edge parts from its reference's.
+//! The steps of one seed at which a strategy's edge diverges from its reference's.
 
 use serde::Serialize;
 
@@ -10,22 +10,22 @@ const MOST_STRETCHES: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Gap {
-    /// The strategy's edge less the reference's, at the end of the seed.
+    /// The strategy's edge minus the reference's, at the end of the seed.
     pub diff: f64,
     /// The first step that ends with different fees.
     pub first_step: Option<usize>,
-    /// Those that add most to `diff`, the largest first. They do not overlap.
+    /// The stretches that add most to `diff`, the largest first. They do not overlap.
     pub stretches: Vec<Stretch>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Stretch {
     pub from_step: usize,
-    /// It is included.
+    /// The last step of the stretch, inclusive.
     pub to_step: usize,
     /// What these steps add to the gap.
     pub diff: f64,
-    /// The one of them that adds most.
+    /// The step that adds most.
     pub largest_step: usize,
 }
 

@@ -37,7 +37,7 @@ pub struct Tercile {
     pub n: u64,
     pub mean_edge: f64,
     pub reference_mean_edge: f64,
-    /// Of the difference between the two.
+    /// The standard error of the difference between the two means.
     pub se: Option<f64>,
 }
 
@@ -47,7 +47,7 @@ pub struct Portrait {
     pub strategy: String,
     #[serde(flatten)]
     pub score: Score,
-    /// Of the retail volume in Y.
+    /// The pool's share of all retail volume, measured in Y.
     pub retail_share: f64,
     pub by_size: Vec<SizeBin>,
     /// For the bid and the ask, the share of steps with a fee in each bin of [`FEE_BIN_BPS`](crate::FEE_BIN_BPS).
@@ -64,19 +64,19 @@ pub struct Explanation {
     pub terciles: Vec<Tercile>,
     /// The conditions that were never true, or never false. `None` on the EVM.
     pub unreached: Option<Vec<String>>,
-    /// The most that a call needs, before refunds.
+    /// An upper bound on the gas of any call, before refunds.
     pub peak_gas: Option<u64>,
     /// The seed of the timelines.
     pub seed: u64,
-    /// Where the two edges part on that seed.
+    /// Where the two edges diverge on that seed.
     pub gap: Gap,
-    /// Those of the calls on that seed, as [`Columns`] writes them.
+    /// The columns of that seed's trace, as [`Columns`] writes them.
     #[serde(skip)]
     pub columns: Vec<Column>,
     /// The strategy's, and the reference's.
     #[serde(skip)]
     pub timelines: [Timeline; 2],
-    /// The strategy's edge less the reference's, for each seed.
+    /// The strategy's edge minus the reference's, for each seed.
     #[serde(skip)]
     pub diffs: Vec<f64>,
     /// The strategy, for quoting its lines.
@@ -126,7 +126,7 @@ fn terciles(draws: &[Draws], edges: [&[f64]; 2]) -> Vec<Tercile> {
         let value = |index: usize| value_of(&draws[index]);
         let mut order = Vec::from_iter(0..draws.len());
         order.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
-        // A draw that a flag has fixed tells no seeds apart.
+        // If a flag has fixed this draw, all seeds have the same value and there are no thirds.
         let parts = if order.len() < 3 || value(order[0]) == value(order[order.len() - 1]) { 0 } else { 3 };
         for third in (0..parts).map(|part| &order[part * order.len() / 3..(part + 1) * order.len() / 3]) {
             let [mut own, mut reference, mut diff] = [Summary::default(); 3];

@@ -18,7 +18,7 @@ pub struct Trades {
     pub is_arbitrage: Vec<bool>,
     pub is_buy: Vec<bool>,
     pub amount_y: Vec<f32>,
-    /// The price paid, less the fair price, in bps.
+    /// The price paid minus the fair price, in bps.
     pub offset: Vec<f32>,
     pub edge: Vec<f32>,
     /// How the call after the trade failed, if it did.
@@ -29,12 +29,12 @@ pub struct Trades {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Timeline {
     pub price: Vec<f32>,
-    /// The price of a tiny trade, less the fair price, in bps.
+    /// The price of a tiny trade minus the fair price, in bps.
     pub quotes: [Vec<f32>; 2],
     pub rival_quotes: [Vec<f32>; 2],
     /// In bps.
     pub fees: [Vec<f32>; 2],
-    /// So far.
+    /// The running total.
     pub edge: Vec<f32>,
     /// Each slot that is ever filled: its index, and its values as signed numbers.
     pub slots: Vec<(usize, Vec<f64>)>,

@@ -21,10 +21,10 @@ use crate::{Error, Market, Result, Seeds, digest};
 use places::{Owner, Places};
 use trace::Trace;
 
-/// A traced call is hundreds of times slower than a native one, so the means are those of the first so many seeds.
+/// A traced call is hundreds of times slower than a native one, so the means cover only this many seeds.
 const TRACED_SEEDS: usize = 2;
 
-/// Of `afterSwap`. All gas is before refunds, which is what the limit applies to.
+/// What `afterSwap` costs. All gas is before refunds, which is what the limit applies to.
 #[derive(Clone, Debug, Serialize)]
 pub struct Profile {
     pub name: String,
@@ -35,13 +35,13 @@ pub struct Profile {
     /// The seeds that the means are taken over, and their number of calls.
     pub traced_seeds: Vec<u64>,
     pub traced_calls: u64,
-    /// Of the heaviest call. `None` if there was no call.
+    /// The seed of the heaviest call. `None` if there was no call.
     pub peak_seed: Option<u64>,
     pub peak_step: Option<u32>,
     /// The sum of the functions, and of the lines.
     #[serde(flatten)]
     pub total: Cost,
-    /// By falling mean gas. A function's cost leaves out those that it calls.
+    /// Sorted by mean gas, highest first. A function's cost excludes the functions that it calls.
     pub functions: Vec<FunctionCost>,
     /// In the order of the source. A line's cost includes the base contract's helpers that it calls.
     pub lines: Vec<LineCost>,
@@ -61,7 +61,7 @@ pub struct Cost {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct FunctionCost {
-    /// In brackets for what is no function: `(transaction)`, `(slot 3)`, `(compiler)` or `(data)`.
+    /// A cost that belongs to no function has a name in brackets: `(transaction)`, `(slot 3)`, `(compiler)` or `(data)`.
     pub name: String,
     pub file: Option<String>,
     pub line: Option<usize>,
@@ -71,7 +71,7 @@ pub struct FunctionCost {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct LineCost {
-    /// `None` for what is no line. Its text is then as a [function's name](FunctionCost::name).
+    /// `None` for a cost that belongs to no line. Its text is then in brackets, like a [function's name](FunctionCost::name).
     pub line: Option<usize>,
     pub text: String,
     #[serde(flatten)]

@@ -61,13 +61,13 @@ impl TraceOptions {
         let last_step = simulator.market.steps - 1;
         let steps = self.from_step..=self.to_step.map_or(last_step, |to_step| to_step.min(last_step));
         if steps.is_empty() {
-            return Err(Error::usage(format!("there is no step from {} to {}", steps.start(), steps.end())));
+            return Err(Error::usage(format!("the simulation has no steps from {} to {}", steps.start(), steps.end())));
         }
         let rounds_per_step = simulator.market.retail_rate.unwrap_or(1.0).max(1.0);
         if f64::from(steps.end() - steps.start() + 1) * rounds_per_step > MOST_STEPS_AND_ORDERS {
             let most = grouped(MOST_STEPS_AND_ORDERS as u64);
             return Err(Error::usage(format!("`trace` takes at most {most} steps or orders per seed"))
-                .help("choose fewer with `--from-step` and `--to-step`"));
+                .help("choose fewer steps with `--from-step` and `--to-step`"));
         }
         Ok(steps)
     }
