@@ -142,11 +142,11 @@ fn a_template_covers_a_candidate_in_which_solc_inlines_less() {
 }
 
 /// Varies every parameter: not at all, by up to a tenth, or now and then to zero or one. `FASTSWEEP_TEMPLATES=folder` takes that
-/// folder's strategies in place of the champion.
+/// folder's strategies in place of the book's `belief`.
 #[test]
 fn a_template_covers_candidates_of_real_strategies() {
-    let champion = || vec![repository().join("strategies/best/Strategy.sol")];
-    for path in std::env::var("FASTSWEEP_TEMPLATES").map_or_else(|_| champion(), |folder| solidity_files(&folder)) {
+    let belief = || vec![repository().join("strategies/belief/Strategy.sol")];
+    for path in std::env::var("FASTSWEEP_TEMPLATES").map_or_else(|_| belief(), |folder| solidity_files(&folder)) {
         let tunables = Tunables::new(&load_strategy(&path).unwrap()).unwrap();
         let mut random = Pcg64::seed_from_u64(1);
         let parameter =

@@ -121,7 +121,7 @@ impl Benchmark {
             (golden("widen_decay"), grid("widen")),
             (golden("ewma_filter"), grid("ewma")),
             (golden("lattice_filter"), grid("lattice")),
-            (repository("strategies/best/Strategy.sol"), repository("benchmarks/champion_grid.toml")),
+            (repository("strategies/belief/Strategy.sol"), repository("benchmarks/belief_grid.toml")),
         ] {
             self.compare_run("run", &strategy, self.seeds, "");
             self.compare_grid(&study);

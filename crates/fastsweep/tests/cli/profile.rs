@@ -14,8 +14,8 @@ fn row<'a>(rows: &'a Value, key: &str, value: impl Into<Value>) -> &'a Value {
 #[test]
 fn the_parts_add_up_to_revms_gas_and_solcs_size() {
     let desk = Desk::with(&["lattice_filter", "revert_rolls_back", "gas_stuck", "fixed_30"]);
-    desk.write("champion.sol", repository("strategies/best/Strategy.sol"));
-    for file in ["champion", "lattice_filter", "revert_rolls_back", "gas_stuck", "fixed_30"] {
+    desk.write("belief.sol", repository("strategies/belief/Strategy.sol"));
+    for file in ["belief", "lattice_filter", "revert_rolls_back", "gas_stuck", "fixed_30"] {
         let profile = desk.json(&format!("profile {file}.sol --seeds 6 --steps 200"));
         for (table, part) in ["functions", "lines"].into_iter().flat_map(|table| PARTS.map(|part| (table, part))) {
             let sum: f64 = profile[table].as_array().unwrap().iter().map(|row| number(&row[part])).sum();
