@@ -28,13 +28,15 @@ impl Strategy {
     pub fn bottleneck(&self) -> Bottleneck {
         let Some(latest) = self.family.latest_code() else { return Bottleneck::NoCode };
         let locate = || {
-            let miss = self.family.recent_miss()?;
+            let mut miss = self.family.recent_miss()?;
             let parameters = latest.immutables.parameters_of(&miss.immutables);
             let parameters = parameters.filter(|_| latest.admits(&miss.slots))?;
             let code = scalar::Code::compile(&latest.ssa, parameters.len(), Purpose::Locating)?;
             let amounts = latest.amounts(&self.prices(latest.edges).unwrap_or_default());
-            let call = scalar::Call { board: &miss.board, lane: miss.lane, amounts: &amounts, parameters: &parameters };
-            with_memory(|memory| code.locate(&mut scalar::State::new(miss.slots), call, memory))
+            let state = &mut scalar::State::new(miss.slots);
+            let call =
+                |memory: &mut _| code.caller(&amounts, memory).call(state, &parameters, &mut miss.board, miss.lane);
+            code.locate(with_memory(call))
         };
         locate().map_or(Bottleneck::Unknown, |span| span.map_or(Bottleneck::Gas, Bottleneck::Guard))
     }

@@ -21,13 +21,13 @@ pub use oracle::SlotValues;
 pub use play::Venue;
 
 /// The boards of some markets, by simulation.
-pub(crate) struct Boards<'a> {
-    pub boards: SmallVec<[&'a mut Board; 8]>,
+pub(crate) struct Boards<'a, 'b> {
+    pub boards: &'a mut [&'b mut Board],
     /// Each simulation's board, and its lane there.
     pub places: &'a [(usize, usize)],
 }
 
-impl Boards<'_> {
+impl Boards<'_, '_> {
     #[inline(always)]
     pub fn get(&self, simulation: usize) -> (&Board, usize) {
         let (board, lane) = self.places[simulation];
@@ -52,11 +52,13 @@ pub struct Group<'a> {
     amounts: Vec<[u64; 2]>,
     /// Whether the interpreter has run since the code and the prices were fetched.
     is_stale: bool,
-    /// For each instance, the highest bound that compiled code has given.
+    /// For each instance, the highest bound that column code has given, or that a fee above the cap came with.
     peaks: Vec<f64>,
     oracle: Option<Oracle<'a>>,
     /// During a call of scalar code: those that it may write although its fees are above the cap.
     slots_before: Vec<Word>,
+    /// Room for the simulations of a turn.
+    in_columns: Vec<usize>,
     /// Since the stretch began: the calls, and the time spent on compiling.
     calls: u64,
     compile_time: Duration,
@@ -80,26 +82,37 @@ impl<'a> Group<'a> {
             is_stale: true,
             oracle: None,
             slots_before: Vec::new(),
+            in_columns: Vec::new(),
             calls: 0,
             compile_time: Duration::ZERO,
         }
     }
 
     /// Answers these simulations' trades, and quotes on their boards.
-    pub(crate) fn answer(&mut self, called: &mut Vec<usize>, boards: &mut Boards, memory: &mut [u8]) {
+    #[inline]
+    pub(crate) fn answer(
+        &mut self,
+        mut called: impl ExactSizeIterator<Item = usize>,
+        boards: &mut Boards,
+        memory: &mut [u8],
+    ) {
         self.refresh();
         self.calls += called.len() as u64;
-        if self.batch.is_none() {
-            for &simulation in called.iter() {
-                let ending = self.run_scalar(simulation, boards, memory);
-                if !matches!(ending, Ending::Quoted { .. }) {
-                    self.settle(simulation, ending, boards, memory, |_, _| ());
-                }
-            }
-            return;
+        if self.batch.is_some() {
+            return self.answer_in_columns(called, boards, memory);
         }
-        let outside: SmallVec<[usize; 8]> = called.extract_if(.., |&mut it| !self.instances[it].is_compiled).collect();
-        for simulations in called.chunks(fastsweep_kernels::LANES) {
+        while let Some((simulation, ending)) = self.run_scalar(&mut called, boards, memory) {
+            self.settle(simulation, ending, boards, memory, |_, _| ());
+        }
+    }
+
+    #[inline(never)]
+    fn answer_in_columns(&mut self, called: impl Iterator<Item = usize>, boards: &mut Boards, memory: &mut [u8]) {
+        let mut inside = std::mem::take(&mut self.in_columns);
+        inside.clear();
+        inside.extend(called);
+        let outside: SmallVec<[usize; 8]> = inside.extract_if(.., |&mut it| !self.instances[it].is_compiled).collect();
+        for simulations in inside.chunks(fastsweep_kernels::LANES) {
             for lane in lanes_of(self.run_columns(simulations, boards)) {
                 let ending = self.batch_ending(lane);
                 self.settle_lane(simulations, lane, ending, boards, memory);
@@ -108,6 +121,7 @@ impl<'a> Group<'a> {
         for simulation in outside {
             self.settle(simulation, Ending::Abandoned, boards, memory, |_, _| ());
         }
+        self.in_columns = inside;
     }
 
     /// Answers one simulation's trade in full. There is a bound on its gas unless it stopped, or unpriced code knows it
@@ -127,7 +141,10 @@ impl<'a> Group<'a> {
                 self.batch_ending(0)
             }
             Some(_) => Ending::Abandoned,
-            None => self.run_scalar(simulation, boards, memory),
+            None => match self.run_scalar(&mut std::iter::once(simulation), boards, memory) {
+                Some((_, ending)) => ending,
+                None => self.instances[simulation].state.ending(scalar::QUOTED),
+            },
         };
         match ending {
             Ending::Quoted { fees, gas } => (Answer::Quoted(fees), Some(gas).filter(|&gas| gas > 0)),
@@ -135,32 +152,42 @@ impl<'a> Group<'a> {
         }
     }
 
+    /// Runs calls until one does not quote, and returns that one. A light call is so short that this loop is a good
+    /// part of it.
     #[inline(always)]
-    fn run_scalar(&mut self, simulation: usize, boards: &mut Boards, memory: &mut [u8]) -> Ending {
-        let instance = &mut self.instances[simulation];
-        let Some((code, Machine::Scalar(machine))) = self.code.as_ref().map(|code| (code, &code.machine)) else {
-            return Ending::Abandoned;
+    fn run_scalar(
+        &mut self,
+        waiting: &mut impl Iterator<Item = usize>,
+        boards: &mut Boards,
+        memory: &mut [u8],
+    ) -> Option<(usize, Ending)> {
+        let Some(Code { machine: Machine::Scalar(machine), written_over_cap, .. }) = self.code.as_deref() else {
+            return waiting.next().map(|simulation| (simulation, Ending::Abandoned));
         };
-        if !instance.is_compiled {
-            return Ending::Abandoned;
-        }
-        let (board, lane) = boards.get_mut(simulation);
-        self.slots_before.clear();
-        code.written_over_cap.iter().for_each(|&slot| self.slots_before.push(instance.state.slots[slot]));
-        let call = scalar::Call { board, lane, amounts: &self.amounts, parameters: &instance.parameters };
-        let ending = machine.run(&mut instance.state, call, memory);
-        match ending {
-            Ending::Quoted { fees, gas } => {
-                board.quote(lane, fees);
-                self.peaks[simulation] = self.peaks[simulation].max(gas as i64 as f64);
+        let mut caller = machine.caller(&self.amounts, memory);
+        let (instances, places, boards) = (&mut self.instances[..], boards.places, &mut boards.boards[..]);
+        let may_exceed_cap = !written_over_cap.is_empty();
+        for simulation in waiting {
+            let (instance, (board, lane)) = (&mut instances[simulation], places[simulation]);
+            if !instance.is_compiled {
+                return Some((simulation, Ending::Abandoned));
             }
-            Ending::OverCap { failure, .. } if !instance.knows(failure) => {
-                let before = code.written_over_cap.iter().zip(&self.slots_before);
+            if may_exceed_cap {
+                self.slots_before.clear();
+                self.slots_before.extend(written_over_cap.iter().map(|&slot| instance.state.slots[slot]));
+            }
+            let status = caller.call(&mut instance.state, &instance.parameters, boards[board], lane);
+            if status == scalar::QUOTED {
+                continue;
+            }
+            let ending = instance.state.ending(status);
+            if matches!(ending, Ending::OverCap { failure, .. } if !instance.knows(failure)) {
+                let before = written_over_cap.iter().zip(&self.slots_before);
                 before.for_each(|(&slot, &word)| instance.state.slots[slot] = word);
             }
-            _ => {}
+            return Some((simulation, ending));
         }
-        ending
+        None
     }
 
     /// Returns the lanes that did not quote.
@@ -282,8 +309,8 @@ impl<'a> Group<'a> {
     /// Answers a trade in each lane of one board, where the simulations are in order.
     pub fn after_swap(&mut self, board: &mut Board) {
         let places: Vec<_> = (0..self.instances.len()).map(|lane| (0, lane)).collect();
-        let mut boards = Boards { boards: SmallVec::from_iter([board]), places: &places };
-        with_memory(|memory| self.answer(&mut (0..places.len()).collect(), &mut boards, memory));
+        let mut boards = Boards { boards: &mut [board], places: &places };
+        with_memory(|memory| self.answer(0..places.len(), &mut boards, memory));
     }
 
     pub fn slots(&mut self, simulation: usize) -> &Slots {
@@ -293,10 +320,10 @@ impl<'a> Group<'a> {
 
     /// What has gone wrong in a simulation so far.
     pub fn tally(&self, simulation: usize) -> Tally {
-        let Instance { tally, strategy, .. } = &self.instances[simulation];
+        let Instance { tally, strategy, state, .. } = &self.instances[simulation];
         let mut tally = tally.clone();
-        if self.peaks[simulation] > 0.0 {
-            tally.gas.note(self.peaks[simulation] as u64, strategy.is_priced());
+        if let peak @ 1.. = state.peak_gas.max(self.peaks[simulation] as u64) {
+            tally.gas.note(peak, strategy.is_priced());
         }
         tally
     }

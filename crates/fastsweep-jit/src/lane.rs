@@ -2,7 +2,6 @@
 
 use fastsweep_market::Board;
 use fastsweep_sol::ir::Word;
-use smallvec::SmallVec;
 
 use crate::group::Boards;
 use crate::memory::{self, with_memory};
@@ -53,7 +52,7 @@ impl<'a> Lane<'a> {
     ///
     /// There is a bound on the call's gas unless it stopped, or unpriced code knows it to be low.
     pub fn call(&mut self, board: &mut Board, lane: usize) -> (Answer, Option<u64>) {
-        let mut boards = Boards { boards: SmallVec::from_iter([board]), places: &[(0, lane)] };
+        let mut boards = Boards { boards: &mut [board], places: &[(0, lane)] };
         let answered = with_memory(|memory| {
             memory::forget_watched(memory, self.watched.len());
             let answered = self.group.explain(0, &mut boards, memory);

@@ -47,10 +47,17 @@ impl Trades {
     /// Most strategies branch on the side, and on whether the step is new. Calls that are alike in both go together,
     /// so that the processor predicts those branches.
     #[inline(always)]
-    pub fn calls(self) -> impl Iterator<Item = usize> {
-        let by_side = move |lanes: u32| set_bits(u64::from(lanes & !self.buys) << LANES | u64::from(lanes & self.buys));
+    pub fn calls(self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let by_side = |lanes: u32| u64::from(lanes & !self.buys) << LANES | u64::from(lanes & self.buys);
         let lanes = self.pools as u32;
-        by_side(lanes & !self.repeated).chain(by_side(lanes & self.repeated)).map(|bit| bit % LANES)
+        let (mut bits, later) = (by_side(lanes & !self.repeated), by_side(lanes & self.repeated));
+        // One loop over all four kinds has only one end for the processor to mispredict.
+        (0..lanes.count_ones()).map(move |_| {
+            bits = std::hint::select_unpredictable(bits == 0, later, bits);
+            let lane = bits.trailing_zeros() as usize % LANES;
+            bits &= bits.wrapping_sub(1);
+            lane
+        })
     }
 }
 

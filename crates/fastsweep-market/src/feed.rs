@@ -103,6 +103,7 @@ impl SharedSeed {
 impl Rounds for SharedSeed {
     const UNIFORM: bool = true;
 
+    #[inline]
     fn rounds(&self) -> usize {
         self.filled
     }
@@ -178,6 +179,7 @@ impl SeedLanes {
 impl Rounds for SeedLanes {
     const UNIFORM: bool = false;
 
+    #[inline]
     fn rounds(&self) -> usize {
         self.filled
     }

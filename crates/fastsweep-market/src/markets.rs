@@ -142,10 +142,12 @@ impl Markets {
         }
     }
 
+    #[inline]
     pub fn lanes(&self) -> usize {
         self.lanes
     }
 
+    #[inline]
     pub fn board_mut(&mut self) -> &mut Board {
         &mut self.board
     }

@@ -40,6 +40,7 @@ pub(crate) const TARGET: Target = Target {
     first_part_bits: LIMB_CAPACITY as u32 - 1,
     later_part_bits: LIMB_BITS,
     sign_takes_a_bit: false,
+    signs_cost_time: false,
     least_room: 2,
     narrows_products: false,
 };

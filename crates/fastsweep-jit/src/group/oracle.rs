@@ -18,9 +18,10 @@ impl<'a> Group<'a> {
         self.oracle = Some(oracle);
     }
 
-    pub(super) fn consult_oracle(&mut self, called: &[usize], boards: &Boards, trader: Trader) {
+    #[inline]
+    pub(super) fn consult_oracle(&mut self, called: impl Iterator<Item = usize>, boards: &Boards, trader: Trader) {
         let Some(oracle) = self.oracle.take() else { return };
-        for &simulation in called {
+        for simulation in called {
             let (board, lane) = boards.get(simulation);
             oracle(simulation, board, lane, trader)
                 .into_iter()

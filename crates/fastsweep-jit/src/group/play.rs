@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use fastsweep_market::{Feed, Markets, Observer, Stagger, Trader};
+use fastsweep_market::{Board, Feed, Markets, Observer, Stagger, Trader};
+use smallvec::SmallVec;
 
 use super::{Boards, Group};
 use crate::code::{Code, Machine};
@@ -16,6 +17,10 @@ pub struct Venue<'a> {
     pub markets: &'a mut Markets,
     pub feed: &'a Feed,
     pub observer: Option<&'a mut dyn Observer>,
+}
+
+fn boards_of<'a>(venues: &'a mut [Venue]) -> SmallVec<[&'a mut Board; 8]> {
+    venues.iter_mut().map(|venue| venue.markets.board_mut()).collect()
 }
 
 impl Group<'_> {
@@ -39,13 +44,13 @@ impl Group<'_> {
                 return self.play_staggered(venues, &places, memory);
             }
             if self.batch.is_some() {
-                return self.play_together(venues, 0, &places, memory);
+                return self.play_together(venues, &places, memory);
             }
             // Scalar code gains nothing from other markets, and one at a time stays in the cache.
             places.iter_mut().for_each(|place| place.0 = 0);
             let mut first = 0;
             for venue in venues {
-                self.play_together(std::slice::from_mut(venue), first, &places, memory);
+                self.play_alone(venue, first, &places, memory);
                 first += venue.markets.lanes();
             }
         });
@@ -72,30 +77,43 @@ impl Group<'_> {
                 called.extend(stagger.take_calls().map(|lane| next + lane));
                 next += venue.markets.lanes();
             }
-            let boards = venues.iter_mut().map(|venue| venue.markets.board_mut()).collect();
-            self.answer(&mut called, &mut Boards { boards, places }, memory);
+            self.answer(called.iter().copied(), &mut Boards { boards: &mut boards_of(venues), places }, memory);
         }
     }
 
-    /// `first` is the simulation in the first lane of the first market.
-    fn play_together(&mut self, venues: &mut [Venue], first: usize, places: &[(usize, usize)], memory: &mut [u8]) {
+    /// `first` is the simulation in the market's first lane.
+    fn play_alone(&mut self, venue: &mut Venue, first: usize, places: &[(usize, usize)], memory: &mut [u8]) {
+        for round in 0..venue.feed.rounds() {
+            for trader in Trader::IN_TURN {
+                let turn = venue.markets.take_turn(venue.feed, round, trader);
+                let called = turn.calls().map(|lane| first + lane);
+                let mut boards = Boards { boards: &mut [venue.markets.board_mut()], places };
+                self.consult_oracle(called.clone(), &boards, trader);
+                self.answer(called, &mut boards, memory);
+                if let Some(observer) = &mut venue.observer {
+                    observer.observe(trader, turn.pools, venue.markets.board_mut());
+                }
+            }
+        }
+    }
+
+    fn play_together(&mut self, venues: &mut [Venue], places: &[(usize, usize)], memory: &mut [u8]) {
         let rounds = venues.iter().map(|venue| venue.feed.rounds()).max().unwrap_or_default();
         let (mut called, mut traded) = (Vec::with_capacity(places.len()), vec![0; venues.len()]);
         for round in 0..rounds {
             for trader in Trader::IN_TURN {
-                let mut next = first;
+                let mut next = 0;
                 called.clear();
                 for (venue, traded) in venues.iter_mut().zip(&mut traded) {
                     let turn = venue.markets.take_turn(venue.feed, round, trader);
-                    turn.calls().for_each(|lane| called.push(next + lane));
+                    called.extend(turn.calls().map(|lane| next + lane));
                     *traded = turn.pools;
                     next += venue.markets.lanes();
                 }
                 if !called.is_empty() {
-                    let boards = venues.iter_mut().map(|venue| venue.markets.board_mut()).collect();
-                    let mut boards = Boards { boards, places };
-                    self.consult_oracle(&called, &boards, trader);
-                    self.answer(&mut called, &mut boards, memory);
+                    let mut boards = Boards { boards: &mut boards_of(venues), places };
+                    self.consult_oracle(called.iter().copied(), &boards, trader);
+                    self.answer(called.iter().copied(), &mut boards, memory);
                 }
                 for (venue, &traded) in venues.iter_mut().zip(&traded).filter(|(venue, _)| round < venue.feed.rounds())
                 {

@@ -6,15 +6,17 @@ use fastsweep_sol::{ir, with_stack};
 use num_bigint::BigInt;
 use num_traits::{One, Signed};
 
-use super::limbs::{Bitwise, LIMB_BITS, Limb, Limbs, ONES, Test, ZERO};
+use super::limbs::{Bitwise, Factor, LIMB_BITS, Limb, Limbs, ONES, Test, ZERO};
 use super::numbers::{InLimbs, Num, Origin};
 use super::{Lowering, runtime};
-use crate::ssa::{Definition, Op, Range, Width};
+use crate::ssa::{Definition, Op, Range, Value, Width};
 
 /// So short a number's root cannot be rounded up to the next whole one.
 const ROOT_IN_DOUBLES: Width = Width::unsigned(51);
 /// This one's may be, but it is never too low: rounding keeps order, and a rounded square's root rounds to the true one.
 const NEAR_ROOT_IN_DOUBLES: Width = Width::unsigned(62);
+const ROOT_IN_SHORT_HELPER: Width = Width::unsigned(124);
+const ROOT_IN_HELPER: Width = Width::unsigned(176);
 
 impl Lowering<'_> {
     pub(super) fn define(&mut self, definition: &Definition) -> Num {
@@ -27,6 +29,7 @@ impl Lowering<'_> {
             (Op::Parameter(index), _) => self.parameter(index, range),
             (Op::Meter(field), _) => self.meter(field, range),
             (Op::Copy, &[a]) => a,
+            (Op::Add, &[a, b]) if let Some(sum) = self.sum_with_one_sign(a, b, &range) => sum,
             (Op::Add, &[a, b]) => self.exact(range, |this, count| this.add_limbs(a, b, count)),
             (Op::Sub, &[a, b]) => self.exact(range, |this, count| this.sub_limbs(a, b, count)),
             (Op::Mul, &[a, b]) if definition.is_guarded => self.product(a, b),
@@ -36,9 +39,10 @@ impl Lowering<'_> {
             (Op::And, &[a, b]) => self.bitwise(Bitwise::And, a, b, range),
             (Op::Or, &[a, b]) => self.bitwise(Bitwise::Or, a, b, range),
             (Op::Xor, &[a, b]) => self.bitwise(Bitwise::Xor, a, b, range),
+            (Op::Shl | Op::Shr, &[a, b]) if let Some(shifted) = self.shift_row(definition, a, b) => shifted,
             (Op::Shl, &[a, b]) => self.shift_left(a, b, range),
             (Op::Shr, &[a, b]) => self.shift_right(a, b, range),
-            (Op::Wrap(width), &[a]) => self.wrap(a, width),
+            (Op::Wrap(width), &[a]) => self.field(definition.args[0], width).unwrap_or_else(|| self.wrap(a, width)),
             (Op::Less | Op::Equal | Op::Not, _) => {
                 let test = self.comparison(definition.op, &args);
                 self.new_bool(test)
@@ -60,6 +64,30 @@ impl Lowering<'_> {
         if definition.is_guarded { self.confine(num, &definition.range) } else { self.restrict(num, &definition.range) }
     }
 
+    /// The terms of a series often share their sign, and then only the last sum needs it.
+    fn sum_with_one_sign(&mut self, a: Num, b: Num, range: &Range) -> Option<Num> {
+        let (Origin::Signed(a, sign), Origin::Signed(b, other_sign)) = self.origin(a).zip(self.origin(b))? else {
+            return None;
+        };
+        (sign == other_sign).then(|| {
+            let magnitude = self.sum(a, b);
+            let magnitude = self.restrict(magnitude, &range.magnitude());
+            self.signed_as(magnitude, sign, range)
+        })
+    }
+
+    /// A field of a packed word needs only the limbs that hold it.
+    fn field(&mut self, shifted: Value, width: Width) -> Option<Num> {
+        let definition = &self.ssa[shifted];
+        let (Op::Shr, false, &[word, amount]) = (definition.op, width.signed, &definition.args[..]) else {
+            return None;
+        };
+        let first_bit = u32::try_from(self.ssa.range(amount).single()?).ok()?;
+        let word = self.number(word);
+        let lower_part = self.wrap(word, Width::unsigned(first_bit + width.bits));
+        Some(self.shift_right_by(lower_part, first_bit))
+    }
+
     fn add_limbs(&mut self, a: Num, b: Num, count: usize) -> Limbs {
         let (a, b) = (self.limbs(a, count), self.limbs(b, count));
         self.emit.add_all(&a, &b)
@@ -71,14 +99,24 @@ impl Lowering<'_> {
     }
 
     fn mul_limbs(&mut self, a: Num, b: Num, count: usize) -> Limbs {
+        let [long, short] = if self.range(a).limb_count() < self.range(b).limb_count() { [b, a] } else { [a, b] };
         let is_signed_limb = |num| self.range(num).fits(Width { bits: LIMB_BITS - 1, signed: true });
-        let has_sign = self.range(a).is_signed() || self.range(b).is_signed();
-        if count == 2 && has_sign && is_signed_limb(a) && is_signed_limb(b) {
-            let (a, b) = (self.limb(a), self.limb(b));
-            return self.emit.mul_wide(a, b, true)[..].into();
+        let has_signed_top = self.range(long).is_signed() || (is_signed_limb(long) && self.range(short).is_signed());
+        let takes_signed_top = has_signed_top && is_signed_limb(short) && count == self.range(long).limb_count() + 1;
+        let [mut long, short] = [long, short].map(|num| {
+            let range = self.range(num);
+            Factor { is_signed: range.is_signed(), limbs: self.limbs(num, range.limb_count().min(count)) }
+        });
+        if !takes_signed_top {
+            return self.emit.mul_factors(&long, &short, count);
         }
-        let (a, b) = (self.limbs(a, count), self.limbs(b, count));
-        self.emit.mul_all(&a, &b)
+        // One signed multiplication deals with the signs of the top limbs.
+        let top = long.limbs.pop().expect("a number has a limb");
+        let of_top = self.emit.mul_wide(top, short.limbs[0], true);
+        let mut product = self.emit.mul_factors(&Factor { is_signed: false, ..long }, &short, count);
+        let upper = self.emit.add_all(&product[count - 2..], &of_top);
+        product[count - 2..].copy_from_slice(&upper);
+        product
     }
 
     /// Like `product`, exact however wide it gets.
@@ -86,7 +124,7 @@ impl Lowering<'_> {
         self.exact(self.range(a).add(self.range(b)), |this, count| this.add_limbs(a, b, count))
     }
 
-    fn product(&mut self, a: Num, b: Num) -> Num {
+    pub(super) fn product(&mut self, a: Num, b: Num) -> Num {
         let range = match self.range(a) {
             range if a == b => range.magnitude().mul(&range.magnitude()),
             range => range.mul(self.range(b)),
@@ -103,6 +141,9 @@ impl Lowering<'_> {
         let expected = definition.is_guarded.then(|| definition.range.width());
         if let (Some(factor), Some(_)) = (self.known(b).cloned(), self.known(divisor)) {
             return self.divide_scaled(a, &factor, divisor, expected);
+        }
+        if let Some(quotient) = self.multiply_by_fraction(definition) {
+            return quotient;
         }
         let mut product = self.product(a, b);
         let is_of_amount = self.amount(a).or(self.amount(b)).is_some();
@@ -127,8 +168,13 @@ impl Lowering<'_> {
         self.exact(width.range(), |this, count| {
             let mut limbs = this.limbs(num, count);
             let spare = count as u32 * LIMB_BITS - width.total_bits();
-            let raised = this.emit.shl(limbs[count - 1], spare);
-            limbs[count - 1] = this.emit.shr(raised, spare, width.signed);
+            limbs[count - 1] = match width.signed {
+                true => {
+                    let raised = this.emit.shl(limbs[count - 1], spare);
+                    this.emit.shr(raised, spare, true)
+                }
+                false => this.emit.and(limbs[count - 1], Limb::Known(u64::MAX >> spare)),
+            };
             limbs
         })
     }
@@ -152,12 +198,14 @@ impl Lowering<'_> {
     }
 
     fn square_root(&mut self, num: Num, range: Range) -> Num {
-        if self.range(num).limb_count() > 2 {
+        if !self.range(num).fits(ROOT_IN_HELPER) {
             return self.evaluate(ir::Op::Sqrt, &[num], range);
         }
-        let limbs = self.limbs(num, 2);
+        let limbs = self.limbs(num, 3);
         if !self.range(num).fits(NEAR_ROOT_IN_DOUBLES) {
-            let root = self.call_helper(runtime::square_root as *const (), &limbs, 1);
+            let is_short = self.range(num).fits(ROOT_IN_SHORT_HELPER);
+            let helper = if is_short { runtime::square_root::<false> } else { runtime::square_root::<true> };
+            let root = self.call_helper(helper as *const (), &limbs, 2);
             return self.new_number(&root, range);
         }
         let mut root = self.emit.binary(limbs[0], limbs[0], |at, square, _| {
@@ -185,6 +233,12 @@ impl Lowering<'_> {
         self.new_number(&[length], range)
     }
 
+    /// Whether [`Self::magnitude`] has nothing to negate.
+    pub(super) fn has_magnitude_at_hand(&self, num: Num) -> bool {
+        let is_plain = |num| !self.range(num).is_signed() || matches!(self.origin(num), Some(Origin::Signed(..)));
+        is_plain(num) || matches!(self.origin(num), Some(Origin::Product(a, b)) if is_plain(a) && is_plain(b))
+    }
+
     /// A number's magnitude, and a limb of all ones if it is negative.
     pub(super) fn magnitude(&mut self, num: Num) -> (Num, Limb) {
         let range = self.range(num).clone();
@@ -199,7 +253,7 @@ impl Lowering<'_> {
                 let magnitude = self.exact(range.magnitude(), |this, count| this.mul_limbs(a, b, count));
                 (magnitude, self.emit.xor(sign_of_a, sign_of_b))
             }
-            None => {
+            _ => {
                 let top = self.limbs(num, range.limb_count())[range.limb_count() - 1];
                 let sign = if range.hi.is_positive() { self.emit.sign(top) } else { ONES };
                 (self.with_sign(num, sign, range.magnitude()), sign)

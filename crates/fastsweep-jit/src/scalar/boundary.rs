@@ -8,10 +8,10 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use fastsweep_market::{Board, WAD};
 use fastsweep_sol::ir::{ARGUMENTS, CELL, TIMESTAMP};
 
-use super::limbs::{Address, Limb, Limb::Known, Limbs, WORD_LIMBS};
+use super::limbs::{Address, Limb, Limb::Known, Limbs, WORD_LIMBS, ZERO};
 use super::numbers::{InLimbs, Num};
 use super::ratio::Amount;
-use super::{Lowering, State};
+use super::{Lowering, OVER_CAP, State};
 use crate::ssa::{self, Field, Range, Scale, result};
 
 /// Where the board keeps each field of `TradeInfo`.
@@ -96,18 +96,16 @@ impl Lowering<'_> {
     }
 
     pub(super) fn slot(&mut self, slot: usize, range: Range) -> Num {
-        self.exact(range, |this, count| this.emit.load(this.slot_address(slot), count))
-    }
-
-    /// The address that the state holds at this offset.
-    fn pointer(&mut self, offset: usize) -> Limb {
-        self.emit.load(self.in_state(offset), 1)[0]
+        self.new_in_memory(self.slot_address(slot), range)
     }
 
     pub(super) fn parameter(&mut self, index: usize, range: Range) -> Num {
-        let first = self.pointer(offset_of!(State, parameters));
-        let address = (self.emit.value(first), index as i32 * CELL as i32);
-        self.exact(range, |this, count| this.emit.load(address, count))
+        let address = (self.emit.value(self.parameters), index as i32 * CELL as i32);
+        self.new_in_memory(address, range)
+    }
+
+    pub(super) fn sums_of_charges(&mut self) -> [Limb; 2] {
+        [0, 1].map(|sum| self.sum_of_charges(sum))
     }
 
     pub(super) fn sum_of_charges(&mut self, sum: usize) -> Limb {
@@ -129,7 +127,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn charge(&mut self, index: usize, scale: Scale) {
-        let (mut first, mut rows, mut times) = (self.pointer(offset_of!(State, amounts)), 1, Known(1));
+        let (mut first, mut rows, mut times) = (self.amounts, 1, Known(1));
         match scale {
             Scale::Once => {}
             Scale::Times(count) => {
@@ -139,36 +137,70 @@ impl Lowering<'_> {
             Scale::Row(row) => {
                 rows += usize::try_from(&self.ssa.range(row).hi).expect("the row is small");
                 let row = self.number(row);
-                first = self.entry_address(first, row, rows, CHARGE_BYTES);
+                let row = self.limb(row);
+                let inside = self.emit.binary(row, Known(rows as u64 - 1), |at, a, b| at.ins().umin(a, b));
+                let offset = self.emit.mul(inside, Known(CHARGE_BYTES));
+                first = self.emit.add(first, offset);
             }
         }
         let address = (self.emit.value(first), index as i32 * CHARGE_BYTES as i32);
         let mut amounts = self.emit.load(address, 2);
-        if let [charge] = &self.ssa.charges[index..][..rows] {
-            amounts[ssa::Charge::COUNTS] = Known(charge.counts);
-            if charge.edges.is_empty() {
-                amounts[ssa::Charge::PRICE] = Known(0);
-            }
+        let charges = &self.ssa.charges[index..][..rows];
+        if charges.iter().all(|charge| charge.counts == charges[0].counts) {
+            amounts[ssa::Charge::COUNTS] = Known(charges[0].counts);
+        }
+        if charges.iter().all(|charge| charge.edges.is_empty()) {
+            amounts[ssa::Charge::PRICE] = Known(0);
         }
         let sums = [0, 1].map(|sum| {
             let amount = self.emit.mul(amounts[sum], times);
-            let amount = self.emit.and(amount, self.enabled);
             let before = self.sum_of_charges(sum);
             self.emit.add(before, amount)
         });
         self.set_sums(&sums);
     }
 
-    /// Writes the results of `afterSwap` to the state.
-    pub(super) fn commit(&mut self, results: &[Num]) {
+    /// Writes the results of `afterSwap` to the state, and unless one is above the cap its fees to the board.
+    pub(super) fn commit(&mut self, results: &[ssa::Value]) {
+        let results: Vec<_> = results.iter().map(|&result| self.number(result)).collect();
         let (scalars, slots) = results.split_at(result::SLOTS);
         let scalars: Limbs = scalars.iter().map(|&num| self.limb(num)).collect();
         self.emit.store(self.in_state(offset_of!(State, results)), &scalars);
+        // A new value may be another slot's old one, so all are loaded before the first is stored.
+        let mut stores = Vec::new();
         for (&slot, &num) in self.ssa.written_slots.iter().zip(slots) {
             let width = self.ssa.slot_widths[slot].expect("a slot that is written has a width");
             // Above an unsigned width the limbs stay zero.
             let limbs = self.limbs(num, if width.signed { WORD_LIMBS } else { width.limb_count() });
-            self.emit.store(self.slot_address(slot), &limbs);
+            stores.push((self.slot_address(slot), limbs));
+        }
+        stores.iter().for_each(|(address, limbs)| self.emit.store(*address, limbs));
+
+        if scalars[result::FAILURE] != ZERO {
+            let is_over_cap = self.emit.is_nonzero(scalars[result::FAILURE]);
+            self.exit_if(is_over_cap, Known(OVER_CAP));
+        }
+        self.quote(scalars[result::BID], scalars[result::ASK]);
+        if scalars[result::GAS] != ZERO {
+            let address = self.in_state(offset_of!(State, peak_gas));
+            let before = self.emit.load(address, 1)[0];
+            let peak = self.emit.binary(before, scalars[result::GAS], |at, a, b| at.ins().umax(a, b));
+            self.emit.store(address, &[peak]);
+        }
+    }
+
+    /// As [`Board::quote`] does it.
+    fn quote(&mut self, bid: Limb, ask: Limb) {
+        let mut as_real = |fee| {
+            let fee = self.emit.value(fee);
+            let whole = self.emit.builder.ins().fcvt_from_sint(F64, fee);
+            let wad = self.emit.builder.ins().f64const(WAD);
+            self.emit.builder.ins().fdiv(whole, wad)
+        };
+        let real_bid = as_real(bid);
+        let real_ask = if ask == bid { real_bid } else { as_real(ask) };
+        for (fee, offset) in [(real_bid, offset_of!(Board, bid_fee)), (real_ask, offset_of!(Board, ask_fee))] {
+            self.emit.builder.ins().store(MemFlagsData::new().with_notrap(), fee, self.board, offset as i32);
         }
     }
 }

@@ -9,6 +9,7 @@ use cranelift_frontend::FunctionBuilder;
 use fastsweep_sol::with_stack;
 
 use super::flatten::is_better_flat;
+use super::fraction::Fractions;
 use super::limbs::{Emitter, Limb, Limbs, ONES, ZERO};
 use super::numbers::{InLimbs, Num};
 use super::{ABANDONED, Lowering, Output, State};
@@ -30,7 +31,11 @@ impl<'a> Lowering<'a> {
         builder.append_block_param(exit, I64);
         builder.switch_to_block(entry);
         builder.seal_block(entry);
-        let params = builder.block_params(entry);
+        let params = builder.block_params(entry).to_vec();
+        let sums = [builder.declare_var(I64), builder.declare_var(I64)];
+        let mut emit = Emitter { builder };
+        let amounts = emit.load((params[0], offset_of!(State, amounts) as i32), 1)[0];
+        let parameters = emit.load((params[0], offset_of!(State, parameters) as i32), 1)[0];
         Self {
             ssa,
             output,
@@ -40,12 +45,15 @@ impl<'a> Lowering<'a> {
             memory: params[2],
             exit,
             abandon,
-            sums: [builder.declare_var(I64), builder.declare_var(I64)],
+            amounts,
+            parameters,
+            sums,
             operand_space: None,
-            emit: Emitter { builder },
+            emit,
             numbers: Vec::new(),
             values: Default::default(),
             labels: Default::default(),
+            fractions: Fractions::default(),
             span: None,
             trouble: ZERO,
             enabled: ONES,
@@ -66,19 +74,22 @@ impl<'a> Lowering<'a> {
             self.load_sums();
         }
 
-        let end = self.open_label(function.label);
-        self.region(function.body);
-        self.emit.enter(end);
-        let results: Vec<_> = self.ssa[function.label].iter().map(|&result| self.number(result)).collect();
+        // Only the body's own end jumps to the function's label.
+        self.statements(function.body, Fractions::of(self.ssa, function.body));
         let mut returned = Limbs::from_slice(&[ZERO]);
-        if index > 0 {
-            self.store_sums();
-            returned.extend(self.flattened(&self.ssa[function.label], &self.ssa[function.label]));
-        } else if !results.is_empty() {
-            self.commit(&results);
+        match &self.ssa[function.body].end {
+            End::Exit(..) => self.end(function.body),
+            End::Jump(_, results) => {
+                if index > 0 {
+                    self.store_sums();
+                    returned.extend(self.flattened(results, &self.ssa[function.label]));
+                } else {
+                    self.commit(results);
+                }
+                self.leave(&returned);
+            }
         }
-        self.leave(&returned);
-        self.failing_blocks(returned.len());
+        self.failing_blocks(self.emit.builder.func.signature.returns.len());
         self.emit.builder.finalize(config);
     }
 
@@ -104,7 +115,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn store_sums(&mut self) {
-        let sums = [0, 1].map(|sum| self.sum_of_charges(sum));
+        let sums = self.sums_of_charges();
         self.emit.store(self.in_state(offset_of!(State, sums)), &sums);
     }
 
@@ -137,11 +148,11 @@ impl<'a> Lowering<'a> {
 
     fn jump(&mut self, label: Label, args: &[Value]) {
         let limbs = self.flattened(args, &self.ssa[label]);
-        self.settle();
         self.emit.jump(self.labels[&label], &limbs);
     }
 
-    fn statements(&mut self, region: RegionId) {
+    fn statements(&mut self, region: RegionId, fractions: Fractions) {
+        let outer = std::mem::replace(&mut self.fractions, fractions);
         for statement in &self.ssa[region].statements {
             self.span = statement.span;
             let place =
@@ -149,14 +160,18 @@ impl<'a> Lowering<'a> {
             self.emit.builder.set_srcloc(place);
             with_stack(|| self.instruction(&statement.inst));
         }
+        self.fractions = outer;
     }
 
     fn region(&mut self, region: RegionId) {
-        self.statements(region);
+        self.statements(region, Fractions::of(self.ssa, region));
+        self.end(region);
+    }
+
+    fn end(&mut self, region: RegionId) {
         match self.ssa[region].end {
             End::Jump(label, ref args) => self.jump(label, args),
             End::Exit(exit, span) => {
-                self.settle();
                 self.span = span;
                 let status = self.status_of(exit);
                 self.emit.jump(self.exit, &[status]);
@@ -198,7 +213,9 @@ impl<'a> Lowering<'a> {
             }
             Inst::If { condition, arms, label, share } => {
                 let condition = self.number(condition);
-                match self.enabled != ONES || is_better_flat(self.ssa, arms, label, share) {
+                // Guards are told apart only outside such arms.
+                let may_flatten = self.output.guards.is_none();
+                match self.enabled != ONES || (may_flatten && is_better_flat(self.ssa, arms, label, share)) {
                     true => self.run_both(condition, arms, label),
                     false => self.fork(condition, arms, label, share),
                 }
@@ -220,14 +237,11 @@ impl<'a> Lowering<'a> {
         if exit == Exit::Abandon {
             return self.guard_against(fails);
         }
-        // After a failed guard the condition means nothing.
-        self.settle();
         let status = self.status_of(exit);
         self.exit_if(fails, status);
     }
 
     fn fork(&mut self, condition: Num, arms: [RegionId; 2], label: Label, share: f64) {
-        self.settle();
         let blocks = [self.emit.builder.create_block(), self.emit.builder.create_block()];
         let (test, end) = (self.test(condition), self.open_label(label));
         self.emit.branch(test, blocks, &[]);
@@ -241,26 +255,36 @@ impl<'a> Lowering<'a> {
         self.emit.enter(end);
     }
 
-    /// Runs both arms, each with its guards, stores and charges enabled only if it is the chosen one.
+    /// Runs both arms, and selects the values, the sums of charges and the failed guards of the chosen one.
     fn run_both(&mut self, condition: Num, arms: [RegionId; 2], label: Label) {
         let (outer, bit) = (self.enabled, self.limb(condition));
         let masks = [self.emit.sub(ZERO, bit), self.emit.sub(bit, Limb::Known(1))];
+        let (sums, trouble) = (self.sums_of_charges(), std::mem::replace(&mut self.trouble, ZERO));
         let [yes, no] = [0, 1].map(|arm| {
             self.enabled = self.emit.and(outer, masks[arm]);
-            self.statements(arms[arm]);
-            self.flattened(self.ssa[arms[arm]].end.args(), &self.ssa[label])
+            self.set_sums(&sums);
+            self.statements(arms[arm], Fractions::default());
+            let mut limbs = Limbs::from_slice(&self.sums_of_charges());
+            limbs.push(std::mem::replace(&mut self.trouble, ZERO));
+            limbs.extend(self.flattened(self.ssa[arms[arm]].end.args(), &self.ssa[label]));
+            limbs
         });
         self.enabled = outer;
         let test = self.test(condition);
         let chosen = self.emit.select_all(test, &yes, &no);
-        self.receive(&self.ssa[label], &chosen);
+        self.set_sums(&chosen[..2]);
+        self.trouble = trouble;
+        self.guard(chosen[2]);
+        self.receive(&self.ssa[label], &chosen[3..]);
     }
 
     fn repeat(&mut self, body: RegionId, label: Label, initial: &[Value]) {
+        let fractions = self.fractions_of_loop(body);
         let head = self.open_label(label);
         self.jump(label, initial);
         self.emit.builder.switch_to_block(head);
-        self.region(body);
+        self.statements(body, fractions);
+        self.end(body);
         self.emit.builder.seal_block(head);
         // Paths leave a loop only by jumps, so nothing gets here.
         let unreachable = self.emit.builder.create_block();
@@ -271,7 +295,6 @@ impl<'a> Lowering<'a> {
         let limbs = self.flattened(args, &self.ssa.functions[function].params);
         let mut values = vec![self.state, self.board, self.memory];
         values.extend(limbs.into_iter().map(|limb| self.emit.value(limb)));
-        self.settle();
         self.store_sums();
         let call = self.emit.builder.ins().call(self.callees[function], &values);
         let returned: Limbs = self.emit.builder.inst_results(call).iter().copied().map(Limb::Computed).collect();

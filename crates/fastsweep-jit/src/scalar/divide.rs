@@ -7,8 +7,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::Lowering;
-use super::limbs::LIMB_BITS;
-use super::limbs::{Limb, Limbs, ONES, ZERO};
+use super::limbs::{LIMB_BITS, Limb, ONES, ZERO};
 use super::numbers::{InLimbs, Num, Origin};
 use crate::ssa::{Range, Width};
 
@@ -29,31 +28,27 @@ fn reciprocal(numerator: &BigInt, denominator: &BigInt, most: &BigInt) -> (BigIn
     shifts.find_map(exact_with).expect("a long enough multiplier is exact")
 }
 
-/// `(m, s)` such that the high limb of `((x >> s) + 1) * m` is `x / divisor` or one more, for every `x` up to `most`.
-fn close_reciprocal(divisor: &BigInt, most: &BigInt) -> Option<(u64, u32)> {
-    let least_shift = (most.bits() as u32).checked_sub(LIMB_BITS)?;
-    let shift = least_shift + u32::from((most >> least_shift) == u64::MAX.into());
-    let unit = BigInt::one() << (LIMB_BITS + shift);
-    let multiplier = unit.div_ceil(divisor);
-    // What rounding up the dividend and the multiplier adds must stay below one.
-    let is_close = (most + (BigInt::one() << shift)) * &multiplier * divisor < (most + divisor) * unit;
-    let applies = is_close && shift < LIMB_BITS && divisor.bits() < u64::from(LIMB_BITS);
-    multiplier.to_u64().filter(|_| applies).map(|multiplier| (multiplier, shift))
-}
-
 impl Lowering<'_> {
     /// `dividend * factor / divisor`, rounded towards zero. A factor other than one needs a known divisor.
     ///
     /// The call may be abandoned if the quotient is not well within `expected`.
     pub(super) fn divide_scaled(
         &mut self,
-        dividend: Num,
+        mut dividend: Num,
         factor: &BigInt,
         divisor: Num,
         expected: Option<Width>,
     ) -> Num {
         if let Some(quotient) = self.divide_signed_limb(dividend, factor, divisor) {
             return quotient;
+        }
+        if let Some(known) = self.known(divisor).filter(|known| known.is_positive() && factor.is_one()).cloned()
+            && !self.has_magnitude_at_hand(dividend)
+        {
+            dividend = self.bound_dividend(dividend, &known, expected);
+            if let Some(quotient) = self.divide_by_estimate(dividend, &known) {
+                return quotient;
+            }
         }
         let signs = self.range(dividend).mul(&Range::exactly(factor.signum())).mul(self.range(divisor));
         let (dividend, dividend_sign) = self.magnitude(dividend);
@@ -73,13 +68,16 @@ impl Lowering<'_> {
         if width.limb_count() >= range.magnitude().limb_count() {
             return num;
         }
+        if !self.has_magnitude_at_hand(num) && width.bits % LIMB_BITS != 0 {
+            return self.confine(num, &Width { signed: true, ..width }.range());
+        }
         let (magnitude, sign) = self.magnitude(num);
         let magnitude = self.confine(magnitude, &width.range());
         self.signed_as(magnitude, sign, &range)
     }
 
     /// Gives a magnitude its sign. The result can be negative or positive only if some number in `signs` is.
-    fn signed_as(&mut self, magnitude: Num, sign: Limb, signs: &Range) -> Num {
+    pub(super) fn signed_as(&mut self, magnitude: Num, sign: Limb, signs: &Range) -> Num {
         let most = &self.range(magnitude).hi;
         let range =
             Range::new(signs.lo.signum().min(BigInt::zero()) * most, signs.hi.signum().max(BigInt::zero()) * most);
@@ -94,7 +92,7 @@ impl Lowering<'_> {
     fn divide_signed_limb(&mut self, dividend: Num, factor: &BigInt, divisor: Num) -> Option<Num> {
         let (range, divisor) = (self.range(dividend).clone(), self.known(divisor)?.clone());
         let has_both_signs = range.is_signed() && range.hi.is_positive() && range.limb_count() == 1;
-        if !has_both_signs || self.origin(dividend).is_some() || !factor.is_positive() || factor * 2 >= divisor {
+        if !has_both_signs || self.has_magnitude_at_hand(dividend) || !factor.is_positive() || factor * 2 >= divisor {
             return None;
         }
         // The multiplier is a little high, so a negative product always falls below the whole number above it.
@@ -121,29 +119,20 @@ impl Lowering<'_> {
         let common = factor.gcd(divisor);
         let (factor, divisor) = (factor / &common, divisor / &common);
         let (whole, fraction) = factor.div_rem(&divisor);
-        if let Some(expected) = expected.filter(|_| factor.is_one() && self.range(dividend).limb_count() > 1) {
-            // A guard on the dividend keeps the quotient narrow too, and allows the cheaper reciprocal.
-            let is_one_limb =
-                expected.limb_count() == 1 && close_reciprocal(&divisor, &self.range(dividend).hi).is_some();
-            let has_margin = expected.bits + u32::from(expected.signed) < LIMB_BITS - 1;
-            let width = Width::unsigned(expected.bits + divisor.bits() as u32 - u32::from(has_margin));
-            if !is_one_limb && expected.bits < 255 && expected.limb_count() < self.range(dividend).limb_count() {
-                dividend = self.confine(dividend, &width.range());
-            }
+        if factor.is_one() {
+            dividend = self.bound_dividend(dividend, &divisor, expected);
         }
-        let Range { lo, hi } = self.range(dividend).clone();
         let part = if fraction.is_zero() {
             self.constant(0)
-        } else if let Some(close) =
-            close_reciprocal(&divisor, &hi).filter(|_| fraction.is_one() && divisor.magnitude().count_ones() > 1)
+        } else if fraction.is_one()
+            && let Some(quotient) = self.divide_by_estimate(dividend, &divisor)
         {
-            self.exact(Range::new(lo / &divisor, hi / &divisor), |this, _| {
-                this.estimate_and_correct(dividend, &divisor, close)
-            })
+            quotient
         } else {
-            let is_shift = divisor.magnitude().count_ones() == 1;
-            let (multiplier, shift) =
-                if is_shift { (fraction, divisor.bits() as u32 - 1) } else { reciprocal(&fraction, &divisor, &hi) };
+            let (multiplier, shift) = match divisor.magnitude().count_ones() {
+                1 => (fraction, divisor.bits() as u32 - 1),
+                _ => reciprocal(&fraction, &divisor, &self.range(dividend).hi),
+            };
             let product = self.scaled(dividend, &multiplier);
             self.shift_right_by(product, shift)
         };
@@ -151,17 +140,18 @@ impl Lowering<'_> {
         self.sum(whole, part)
     }
 
-    fn estimate_and_correct(&mut self, dividend: Num, divisor: &BigInt, (multiplier, shift): (u64, u32)) -> Limbs {
-        let (limbs, divisor) =
-            (self.limbs(dividend, 2), Limb::Known(divisor.to_u64().expect("the divisor is one limb")));
-        let emit = &mut self.emit;
-        let leading = emit.funnel(limbs[0], limbs[1], shift);
-        let leading = emit.add(leading, Limb::Known(1));
-        let [_, estimate] = emit.mul_wide(leading, Limb::Known(multiplier), false);
-        let taken = emit.mul(estimate, divisor);
-        // The remainder is within one divisor of zero, so one limb holds it.
-        let remainder = emit.sub(limbs[0], taken);
-        let minus_one_if_high = emit.sign(remainder);
-        [emit.add(estimate, minus_one_if_high)][..].into()
+    /// A guard on the dividend keeps the quotient narrow too, and allows a cheaper reciprocal.
+    fn bound_dividend(&mut self, dividend: Num, divisor: &BigInt, expected: Option<Width>) -> Num {
+        let range = self.range(dividend);
+        let Some(expected) = expected.filter(|it| it.bits < 255 && it.limb_count() < range.limb_count()) else {
+            return dividend;
+        };
+        if range.div(&Range::exactly(divisor.clone())).limb_count() == 1 {
+            return dividend;
+        }
+        let has_margin = expected.total_bits() < LIMB_BITS - 1;
+        let bits = expected.bits + divisor.bits() as u32 - u32::from(has_margin);
+        let width = Width { bits, signed: range.is_signed() };
+        self.confine(dividend, &width.range())
     }
 }

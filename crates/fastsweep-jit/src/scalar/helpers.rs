@@ -54,7 +54,6 @@ impl Lowering<'_> {
             let address = self.address(args[0]);
             return self.load_byte(address);
         }
-        self.settle();
         let words = self.spill(args);
         let call = self.keep(runtime::BytesCall { op, data: self.ssa.data.clone() }.into());
         let args = [call, Limb::Computed(words.0), Limb::Computed(self.memory)];

@@ -37,6 +37,8 @@ pub(super) enum Bitwise {
 pub(super) struct Test {
     pub value: Value,
     pub negated: bool,
+    /// Whether it compares pairs of limbs, which Cranelift does anew for each use.
+    pub is_wide: bool,
 }
 
 impl std::ops::Not for Test {
@@ -45,6 +47,12 @@ impl std::ops::Not for Test {
     fn not(self) -> Self {
         Self { negated: !self.negated, ..self }
     }
+}
+
+/// A number in only the limbs that it needs.
+pub(super) struct Factor {
+    pub limbs: Limbs,
+    pub is_signed: bool,
 }
 
 /// A pointer and an offset from it.
@@ -192,12 +200,26 @@ impl Emitter<'_> {
     }
 
     pub fn select(&mut self, test: Test, yes: Limb, no: Limb) -> Limb {
-        let (yes, no) = if test.negated { (no, yes) } else { (yes, no) };
-        if yes == no { yes } else { self.binary(yes, no, |at, yes, no| at.ins().select(test.value, yes, no)) }
+        self.select_all(test, &[yes], &[no])[0]
     }
 
     pub fn select_all(&mut self, test: Test, yes: &[Limb], no: &[Limb]) -> Limbs {
-        yes.iter().zip(no).map(|(&yes, &no)| self.select(test, yes, no)).collect()
+        let (yes, no) = if test.negated { (no, yes) } else { (yes, no) };
+        let differing: SmallVec<[usize; 8]> = (0..yes.len()).filter(|&index| yes[index] != no[index]).collect();
+        let mut condition = test.value;
+        if test.is_wide && differing.len() > 2 {
+            let bit = self.builder.ins().uextend(I64, condition);
+            condition = self.builder.ins().ineg(bit);
+        }
+        // Each select repeats its comparison, so they go in pairs.
+        let mut chosen = Limbs::from(yes);
+        for places in differing.chunks(2) {
+            let [yes, no] = [yes, no].map(|limbs| self.joined(&places.iter().map(|&at| limbs[at]).collect::<Limbs>()));
+            let value = self.builder.ins().select(condition, yes, no);
+            let limbs = if places.len() == 2 { self.split(value) } else { [Computed(value); 2] };
+            places.iter().zip(limbs).for_each(|(&place, limb)| chosen[place] = limb);
+        }
+        chosen
     }
 
     pub fn is_nonzero(&mut self, limb: Limb) -> Test {
@@ -229,20 +251,24 @@ impl Emitter<'_> {
 
     /// Compares runs of one or two limbs.
     pub fn compare(&mut self, order: IntCC, a: &[Limb], b: &[Limb]) -> Test {
+        let is_wide = a.len() > 1;
         let (a, b) = (self.joined(a), self.joined(b));
-        Test { value: self.builder.ins().icmp(order, a, b), negated: false }
+        Test { value: self.builder.ins().icmp(order, a, b), negated: false, is_wide }
     }
 
     /// Compares runs of any one length.
     pub fn less(&mut self, a: &[Limb], b: &[Limb], signed: bool) -> Test {
         let order = if signed { IntCC::SignedLessThan } else { IntCC::UnsignedLessThan };
+        if a.len() > 1 && b[0] == ZERO {
+            return self.less(&a[1..], &b[1..], signed);
+        }
         if a.len() <= 2 {
             return self.compare(order, a, b);
         }
         let (low, high) = (self.less(&a[..2], &b[..2], false), self.less(&a[2..], &b[2..], signed));
         let tied = self.equal(&a[2..], &b[2..]);
         let decided_low = self.builder.ins().band(tied.value, low.value);
-        Test { value: self.builder.ins().bor(high.value, decided_low), negated: false }
+        Test { value: self.builder.ins().bor(high.value, decided_low), negated: false, is_wide: false }
     }
 
     pub fn equal(&mut self, a: &[Limb], b: &[Limb]) -> Test {
@@ -284,16 +310,33 @@ impl Emitter<'_> {
     }
 
     pub fn add_all(&mut self, a: &[Limb], b: &[Limb]) -> Limbs {
-        self.add_carrying(a, b, ZERO)
+        if a.len() <= 2 || a.len() > 4 {
+            return self.add_carrying(a, b, ZERO);
+        }
+        if a[0] == ZERO || b[0] == ZERO {
+            return [self.add(a[0], b[0])].into_iter().chain(self.add_all(&a[1..], &b[1..])).collect();
+        }
+        let [low_of_a, low_of_b] = [a, b].map(|limbs| self.joined(&limbs[..2]));
+        let (low, carry) = self.builder.ins().uadd_overflow(low_of_a, low_of_b);
+        let carry = Computed(self.builder.ins().uextend(I64, carry));
+        self.split(low).into_iter().chain(self.add_carrying(&a[2..], &b[2..], carry)).collect()
     }
 
     pub fn sub_all(&mut self, a: &[Limb], b: &[Limb]) -> Limbs {
         match a.len() {
+            _ if b.iter().all(|&limb| limb == ZERO) => a.into(),
             1 => [self.sub(a[0], b[0])][..].into(),
             2 => {
                 let (a, b) = (self.joined(a), self.joined(b));
                 let difference = self.builder.ins().isub(a, b);
                 self.split(difference)[..].into()
+            }
+            3 | 4 => {
+                let [low_of_a, low_of_b] = [a, b].map(|limbs| self.joined(&limbs[..2]));
+                let (low, borrow) = self.builder.ins().usub_overflow(low_of_a, low_of_b);
+                let borrow = [Computed(self.builder.ins().uextend(I64, borrow)), ZERO];
+                let high = self.sub_all(&a[2..], &b[2..]);
+                self.split(low).into_iter().chain(self.sub_all(&high, &borrow[..high.len()])).collect()
             }
             _ => {
                 let complement: Limbs = b.iter().map(|&limb| self.xor(limb, ONES)).collect();
@@ -344,6 +387,26 @@ impl Emitter<'_> {
                     (product[column], carry) = (sum[0], sum[1]);
                 }
             }
+        }
+        product
+    }
+
+    /// The lowest `count` limbs of a product. Read as unsigned, a negative factor is too high by a power of two, so that
+    /// multiple of the other factor is taken off.
+    pub fn mul_factors(&mut self, a: &Factor, b: &Factor, count: usize) -> Limbs {
+        let padded = |limbs: &[Limb], fill| limbs.iter().copied().chain(std::iter::repeat(fill)).take(count).collect();
+        let [sign_of_a, sign_of_b] = [a, b].map(|factor| match factor.limbs.last() {
+            Some(&top) if factor.is_signed => self.sign(top),
+            _ => ZERO,
+        });
+        let unsigned_a: Limbs = padded(&a.limbs, ZERO);
+        let mut product = self.mul_all(&unsigned_a, &padded(&b.limbs, ZERO));
+        let excesses =
+            [(a.limbs.len(), sign_of_a, padded(&b.limbs, sign_of_b)), (b.limbs.len(), sign_of_b, unsigned_a)];
+        for (first, sign, other) in excesses {
+            let excess: Limbs = other[..count - first].iter().map(|&limb| self.and(limb, sign)).collect();
+            let upper = self.sub_all(&product[first..], &excess);
+            product[first..].copy_from_slice(&upper);
         }
         product
     }

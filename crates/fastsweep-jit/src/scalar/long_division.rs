@@ -42,9 +42,8 @@ impl Lowering<'_> {
 
         let (top, bottom) = (self.limbs(dividend, 3), self.limbs(divisor, 2));
         if (above.limb_count(), below.limb_count()) == (1, 1) {
-            // The guard may not have been checked yet, and dividing by zero would trap.
-            let safe = self.emit.binary(bottom[0], Known(1), |at, a, b| at.ins().umax(a, b));
-            let quotient = self.emit.binary(top[0], safe, |at, a, b| at.ins().udiv(a, b));
+            // An arm with a division is never flattened, so the divisor has been checked against zero.
+            let quotient = self.emit.binary(top[0], bottom[0], |at, a, b| at.ins().udiv(a, b));
             return Some(self.new_number(&[quotient], range));
         }
         let has_high_limb = below.lo.bits() > LIMB_BITS.into();

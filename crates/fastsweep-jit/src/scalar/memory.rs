@@ -1,9 +1,8 @@
-//! Memory and tables. A cell holds only the limbs that its loads read.
+//! Memory. A cell holds only the limbs that its loads read.
 //!
-//! A guard may have failed without being checked yet, so every computed address is masked or clamped.
+//! A flattened arm runs on after a guard has failed, so every computed address is masked.
 
 use std::mem::offset_of;
-use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -12,10 +11,10 @@ use fastsweep_sol::ir::CELL;
 use num_traits::ToPrimitive;
 
 use super::limbs::{Address, Limb, ONES, WORD_LIMBS, ZERO};
-use super::numbers::{InLimbs, Num, to_limbs};
+use super::numbers::{InLimbs, Num};
 use super::{Lowering, State, runtime};
 use crate::memory::{ADDRESS_SPACE, watched_address};
-use crate::ssa::{Range, TableId, Width};
+use crate::ssa::Range;
 
 /// Up to this size, zeroing is a few stores and not a call.
 const MOST_INLINE_ZEROS: u64 = 4 * CELL;
@@ -66,7 +65,6 @@ impl Lowering<'_> {
             let address = self.address(address);
             return self.emit.store(address, &vec![ZERO; size as usize / size_of::<u64>()]);
         }
-        self.settle();
         let args = [Limb::Computed(self.memory), self.limb(address), self.limb(bytes)];
         self.call_helper(runtime::clear as *const (), &args, 0);
     }
@@ -82,36 +80,5 @@ impl Lowering<'_> {
         self.guard_against(is_full);
         self.emit.store(self.heap_top(), &[next]);
         self.new_number(&[top], range)
-    }
-
-    /// The address of an entry of a table that starts at `first`.
-    pub(super) fn entry_address(&mut self, first: Limb, index: Num, entries: usize, entry_bytes: u64) -> Limb {
-        let index = self.limb(index);
-        let inside = self.emit.binary(index, Limb::Known(entries as u64 - 1), |at, a, b| at.ins().umin(a, b));
-        let offset = self.emit.mul(inside, Limb::Known(entry_bytes));
-        self.emit.add(first, offset)
-    }
-
-    pub(super) fn look_up(&mut self, table: TableId, index: Num) -> Num {
-        let entries = &self.ssa[table];
-        let (first, range) = self.output.tables.get(&table).cloned().unwrap_or_else(|| self.keep_table(table));
-        let is_bytes = range.fits(Width::unsigned(u8::BITS));
-        let entry_bytes = if is_bytes { 1 } else { range.limb_count() * size_of::<u64>() };
-        let address = self.entry_address(first, index, entries.len(), entry_bytes as u64);
-        let address = (self.emit.value(address), 0);
-        if is_bytes { self.load_byte(address) } else { self.exact(range, |this, count| this.emit.load(address, count)) }
-    }
-
-    fn keep_table(&mut self, table: TableId) -> (Limb, Range) {
-        let entries = &self.ssa[table];
-        let range = Range::around(entries);
-        let first = match range.fits(Width::unsigned(u8::BITS)) {
-            true => self.keep(entries.iter().filter_map(ToPrimitive::to_u8).collect::<Arc<[u8]>>()),
-            false => {
-                self.keep(entries.iter().flat_map(|entry| to_limbs(entry, range.limb_count())).collect::<Arc<[u64]>>())
-            }
-        };
-        self.output.tables.insert(table, (first, range.clone()));
-        (first, range)
     }
 }

@@ -6,7 +6,9 @@ mod arithmetic;
 mod boundary;
 mod control;
 mod divide;
+mod estimate;
 mod flatten;
+mod fraction;
 mod helpers;
 mod limbs;
 mod long_division;
@@ -15,6 +17,8 @@ mod numbers;
 mod ratio;
 mod runtime;
 mod shift;
+mod tables;
+mod unused;
 
 use std::any::Any;
 
@@ -39,12 +43,17 @@ pub(crate) const TARGET: Target = Target {
     first_part_bits: LIMB_BITS,
     later_part_bits: LIMB_BITS,
     sign_takes_a_bit: true,
+    signs_cost_time: true,
     least_room: 0,
     narrows_products: true,
 };
 
-/// A function returns zero if it gets to its end, and the number of its failure if it reverts. If it is abandoned it
-/// returns this, plus the number of the guard where those are told apart.
+/// A function's status if it gets to its end. `afterSwap` has then put its fees on the board. One that reverts has the
+/// number of its failure.
+pub(crate) const QUOTED: u64 = 0;
+/// That of an `afterSwap` that gets to its end with a fee above the cap.
+const OVER_CAP: u64 = ABANDONED - 1;
+/// That of an abandoned call, plus the number of the guard where those are told apart.
 const ABANDONED: u64 = 1 << 32;
 
 /// What compiled code reads and writes besides the board and the memory.
@@ -57,12 +66,24 @@ pub(crate) struct State {
     /// The two sums of the charges, while a recursive call has them.
     sums: [u64; 2],
     heap_top: u64,
+    /// The highest bound on the gas of a call that has quoted.
+    pub peak_gas: u64,
     pub slots: Slots,
 }
 
 impl State {
     pub fn new(slots: Slots) -> Self {
-        Self { results: [0; result::SLOTS], amounts: 0, parameters: 0, sums: [0; 2], heap_top: 0, slots }
+        Self { results: [0; result::SLOTS], amounts: 0, parameters: 0, sums: [0; 2], heap_top: 0, peak_gas: 0, slots }
+    }
+
+    /// Of the latest call, which had this status.
+    pub fn ending(&self, status: u64) -> Ending {
+        let [failure, bid, ask, gas] = self.results;
+        match status {
+            QUOTED | OVER_CAP => Ending::returned(failure, Fees { bid, ask }, gas),
+            ABANDONED.. => Ending::Abandoned,
+            failure => Ending::Reverted(failure as u32),
+        }
     }
 }
 
@@ -78,8 +99,7 @@ pub(crate) struct Code {
 struct Output {
     /// Tables and operands whose addresses are in the code.
     kept: Vec<Box<dyn Any + Send + Sync>>,
-    /// The address of each table, and the range of its entries.
-    tables: FxHashMap<ssa::TableId, (Limb, ssa::Range)>,
+    tables: tables::Tables,
     /// The place of each guard, if those are told apart.
     guards: Option<Vec<Option<Span>>>,
 }
@@ -94,6 +114,9 @@ struct Lowering<'a> {
     state: Value,
     board: Value,
     memory: Value,
+    /// The addresses that the state holds.
+    amounts: Limb,
+    parameters: Limb,
     /// Returns its argument.
     exit: Block,
     abandon: Block,
@@ -103,8 +126,9 @@ struct Lowering<'a> {
     numbers: Vec<numbers::Number>,
     values: FxHashMap<ssa::Value, Num>,
     labels: FxHashMap<ssa::Label, Block>,
+    fractions: fraction::Fractions,
     span: Option<Span>,
-    /// Not zero if a guard since the last check has failed.
+    /// In an arm that runs whatever its condition: not zero if one of its guards has failed.
     trouble: Limb,
     /// All ones, or zero in an arm that runs although its condition is false.
     enabled: Limb,
@@ -137,48 +161,40 @@ impl Code {
             let callees = ids.iter().map(|&id| assembly.module.declare_func_in_func(id, &mut function)).collect();
             let builder = FunctionBuilder::new(&mut function, &mut context);
             Lowering::new(ssa, &mut output, callees, builder).function(index, assembly.module.target_config());
+            unused::remove(&mut function);
             assembly.define(index, function)?;
         }
         Some(Self { machine: assembly.finish()?, charges: ssa.charges.len(), parameters, output })
     }
 
-    /// Answers the trade in one lane of the board. The slots change only if the call returns.
+    /// `amounts` is what each of the SSA form's charges adds to the two sums.
     #[inline(always)]
-    pub fn run(&self, state: &mut State, call: Call, memory: &mut [u8]) -> Ending {
-        match self.status(state, call, memory) {
-            0 => {
-                let [failure, bid, ask, gas] = state.results;
-                Ending::returned(failure, Fees { bid, ask }, gas)
-            }
-            ABANDONED.. => Ending::Abandoned,
-            failure => Ending::Reverted(failure as u32),
-        }
+    pub fn caller<'a>(&'a self, amounts: &'a [[u64; 2]], memory: &'a mut [u8]) -> Caller<'a> {
+        assert!(amounts.len() == self.charges && memory.len() == MEMORY_BYTES);
+        Caller { code: self, amounts, memory }
     }
 
-    /// Where a call is abandoned, if it is and this code was built for [`Purpose::Locating`]. The guards on the
-    /// call's gas have no place.
-    pub fn locate(&self, state: &mut State, call: Call, memory: &mut [u8]) -> Option<Option<Span>> {
-        let guard = self.status(state, call, memory).checked_sub(ABANDONED)?;
-        self.output.guards.as_ref()?.get(guard as usize).copied()
-    }
-
-    #[inline(always)]
-    fn status(&self, state: &mut State, call: Call, memory: &mut [u8]) -> u64 {
-        let Call { board, lane, amounts, parameters } = call;
-        assert!(lane < LANES && memory.len() == MEMORY_BYTES);
-        assert!(amounts.len() == self.charges && parameters.len() == self.parameters);
-        state.amounts = amounts.as_ptr().expose_provenance();
-        state.parameters = parameters.as_ptr().expose_provenance();
-        self.machine.run(state, std::ptr::from_ref(board).cast::<f64>().wrapping_add(lane), memory)
+    /// Where a call with this status was abandoned, if it was and this code was built for [`Purpose::Locating`]. The
+    /// guards on the call's gas have no place.
+    pub fn locate(&self, status: u64) -> Option<Option<Span>> {
+        self.output.guards.as_ref()?.get(status.checked_sub(ABANDONED)? as usize).copied()
     }
 }
 
-/// What a call reads besides its slots.
-#[derive(Clone, Copy)]
-pub(crate) struct Call<'a> {
-    pub board: &'a Board,
-    pub lane: usize,
-    /// What each of the SSA form's charges adds to the two sums.
-    pub amounts: &'a [[u64; 2]],
-    pub parameters: &'a [Word],
+/// The code, with what all its calls share.
+pub(crate) struct Caller<'a> {
+    code: &'a Code,
+    amounts: &'a [[u64; 2]],
+    memory: &'a mut [u8],
+}
+
+impl Caller<'_> {
+    /// Answers the trade in one lane of the board, and returns the status. The slots change only if the call returns.
+    #[inline(always)]
+    pub fn call(&mut self, state: &mut State, parameters: &[Word], board: &mut Board, lane: usize) -> u64 {
+        assert!(parameters.len() == self.code.parameters);
+        state.amounts = self.amounts.as_ptr().expose_provenance();
+        state.parameters = parameters.as_ptr().expose_provenance();
+        self.code.machine.run(state, std::ptr::from_mut(board).cast::<f64>().wrapping_add(lane % LANES), self.memory)
+    }
 }

@@ -5,7 +5,7 @@
 use num_bigint::BigInt;
 use num_traits::Signed;
 
-use super::limbs::{LIMB_BITS, Limb, Limbs, ONES, Test, ZERO};
+use super::limbs::{Address, LIMB_BITS, Limb, Limbs, ONES, Test, ZERO};
 use super::ratio::Amount;
 use super::{ABANDONED, Lowering, TARGET};
 use crate::ssa::{self, Op, Range, Width};
@@ -19,16 +19,26 @@ pub(super) enum Origin {
     /// From a magnitude, and a limb of all ones if it was negated.
     Signed(Num, Limb),
     Product(Num, Num),
+    /// A table's entry, by its index.
+    Row(ssa::TableId, Num),
 }
 
 #[derive(Clone)]
 pub(super) struct Number {
     limbs: Limbs,
+    /// Where it lies in memory that the call does not change. It is then loaded for each use, and takes no register.
+    home: Option<Address>,
     range: Range,
     test: Option<Test>,
     /// If it comes from a double, so that all but its leading 53 bits are zero.
     amount: Option<Amount>,
     origin: Option<Origin>,
+}
+
+impl Number {
+    fn new(limbs: &[Limb], range: Range) -> Self {
+        Self { limbs: limbs.into(), home: None, range, test: None, amount: None, origin: None }
+    }
 }
 
 pub(super) trait InLimbs {
@@ -57,22 +67,27 @@ pub(super) fn to_limbs(value: &BigInt, count: usize) -> impl Iterator<Item = u64
 
 impl Lowering<'_> {
     fn push_number(&mut self, number: Number) -> Num {
-        debug_assert!(number.range.single().is_some() || number.range.limb_count() <= number.limbs.len());
+        let needs_limbs = number.range.single().is_none() && number.home.is_none();
+        debug_assert!(!needs_limbs || number.range.limb_count() <= number.limbs.len());
         self.numbers.push(number);
         Num(self.numbers.len() - 1)
     }
 
     pub(super) fn new_number(&mut self, limbs: &[Limb], range: Range) -> Num {
-        self.push_number(Number { limbs: limbs.into(), range, test: None, amount: None, origin: None })
+        self.push_number(Number::new(limbs, range))
+    }
+
+    pub(super) fn new_in_memory(&mut self, home: Address, range: Range) -> Num {
+        self.push_number(Number { home: Some(home), ..Number::new(&[], range) })
     }
 
     pub(super) fn new_amount(&mut self, limbs: &[Limb], range: Range, amount: Amount) -> Num {
-        self.push_number(Number { limbs: limbs.into(), range, test: None, amount: Some(amount), origin: None })
+        self.push_number(Number { amount: Some(amount), ..Number::new(limbs, range) })
     }
 
     pub(super) fn new_bool(&mut self, test: Test) -> Num {
-        let limbs = [self.emit.bit(test)][..].into();
-        self.push_number(Number { limbs, range: Range::new(0, 1), test: Some(test), amount: None, origin: None })
+        let bit = self.emit.bit(test);
+        self.push_number(Number { test: Some(test), ..Number::new(&[bit], Range::new(0, 1)) })
     }
 
     pub(super) fn constant(&mut self, value: impl Into<BigInt>) -> Num {
@@ -120,11 +135,12 @@ impl Lowering<'_> {
 
     /// The lowest `count` limbs of a number.
     pub(super) fn limbs(&mut self, num: Num, count: usize) -> Limbs {
-        let Number { limbs, range, .. } = &self.numbers[num.0];
+        let Number { limbs, home, range, .. } = &self.numbers[num.0];
         if let Some(known) = range.single() {
             return to_limbs(known, count).map(Limb::Known).collect();
         }
-        let mut limbs = Limbs::from(&limbs[..range.limb_count().min(count)]);
+        let own = range.limb_count().min(count);
+        let mut limbs = home.map_or_else(|| Limbs::from(&limbs[..own]), |home| self.emit.load(home, own));
         if limbs.len() < count {
             let extension = if range.is_signed() { self.emit.sign(limbs[limbs.len() - 1]) } else { ZERO };
             limbs.resize(count, extension);
@@ -149,17 +165,18 @@ impl Lowering<'_> {
         })
     }
 
-    /// Abandons the call if `trouble` is not zero. The check waits for the next `settle`: until then the code runs
-    /// on with wrong values, which must not be able to trap.
+    /// Abandons the call if `trouble` is not zero. In an arm that runs whatever its condition, the check waits for the
+    /// branch's end: until then the code runs on with wrong values, which must not be able to trap.
     pub(super) fn guard(&mut self, trouble: Limb) {
-        let trouble = self.emit.and(trouble, self.enabled);
-        self.trouble = self.emit.or(self.trouble, trouble);
-        if self.output.guards.is_some() {
-            self.settle();
+        if self.enabled != ONES {
+            self.trouble = self.emit.or(self.trouble, trouble);
+        } else if trouble != ZERO {
+            let test = self.emit.is_nonzero(trouble);
+            self.guard_against(test);
         }
     }
 
-    /// Abandons the call if the test holds. A branch that is never taken costs less than making a bit of the test.
+    /// Abandons the call if the test holds.
     pub(super) fn guard_against(&mut self, test: Test) {
         if self.enabled == ONES {
             let status = self.abandoned_here();
@@ -185,15 +202,6 @@ impl Lowering<'_> {
             _ => self.emit.branch(test, [self.exit, next], &[status]),
         }
         self.emit.enter(next);
-    }
-
-    /// Checks the guards so far.
-    pub(super) fn settle(&mut self) {
-        let trouble = std::mem::replace(&mut self.trouble, ZERO);
-        if trouble != ZERO {
-            let (test, status) = (self.emit.is_nonzero(trouble), self.abandoned_here());
-            self.exit_if(test, status);
-        }
     }
 
     /// Guards that a number is within `bounds`.
@@ -227,10 +235,15 @@ impl Lowering<'_> {
         let (bits, signed) = (width.bits.min(own.bits), width.signed && own.signed);
         let limbs = self.limbs(num, own.limb_count());
         let (top, above) = limbs[(bits / LIMB_BITS) as usize..].split_first().expect("some bit is out of the width");
-        let expected = if signed { self.emit.sign(*top) } else { ZERO };
-        for limb in [self.emit.shr(*top, bits % LIMB_BITS, signed)].iter().chain(above) {
-            let trouble = self.emit.xor(*limb, expected);
-            self.guard(trouble);
+        let (expected, kept) = (if signed { self.emit.sign(*top) } else { ZERO }, bits % LIMB_BITS);
+        // Adding its lowest value's magnitude makes a signed number an unsigned one of one bit more.
+        let lifted = self.emit.add(*top, Limb::Known(u64::from(signed) << kept));
+        let excess = u64::MAX.checked_shl(kept + u32::from(signed)).unwrap_or(0);
+        let mut trouble = self.emit.and(lifted, Limb::Known(excess));
+        for &limb in above {
+            let difference = self.emit.xor(limb, expected);
+            trouble = self.emit.or(trouble, difference);
         }
+        self.guard(trouble);
     }
 }

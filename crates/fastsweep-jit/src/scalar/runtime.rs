@@ -1,6 +1,6 @@
 //! The helpers that compiled code calls.
 //!
-//! Arithmetic ones may be given anything, because guards are checked late, and so never trap or panic.
+//! Arithmetic ones never trap or panic, whatever they are given.
 #![allow(unsafe_code)]
 
 use fastsweep_sol::ir::{BytesOp, Op, Word};
@@ -101,23 +101,39 @@ fn divide_wide_step(low: u64, high: u128, divisor: u128) -> (u64, u128) {
     if is_high != is_mended { (quotient - 1, remainder.wrapping_add(divisor)) } else { (quotient, remainder) }
 }
 
-/// The root in doubles, one step of Newton's method, and a last correction.
-pub(super) extern "C" fn square_root(low: u64, high: u64) -> u64 {
-    let square = join(low, high);
-    if high >> 60 != 0 {
-        return square.isqrt() as u64;
-    }
+/// The root in doubles, one step of Newton's method, and a last correction. The square is below 2^176, and unless it
+/// `IS_LONG` below 2^124.
+///
+/// The double's root is off by 2^-51 of itself, so what its square leaves fits 128 bits. The step is good to 2^-10,
+/// and is rounded down with more than that to spare. That gives the root, or one less.
+pub(super) extern "C" fn square_root<const IS_LONG: bool>(low: u64, middle: u64, high: u64) -> Pair {
     const LIMB: f64 = (1_u128 << 64) as f64;
-    let rough = (high as i64 as f64 * LIMB + (low >> 1) as i64 as f64 * 2.0 + 1.0).sqrt();
-    let start = rough as i64;
-    let error = square as i128 - i128::from(start) * i128::from(start);
-    // The error is below 2^76, and its low bits do not matter.
-    let root = (start + ((error >> 16) as i64 as f64 * (32_768.0 / rough)) as i64) as u64;
-    let squared = |root: u64| u128::from(root) * u128::from(root);
-    let root = if high == 0 { start as u64 } else { root };
-    let root = root + u64::from(squared(root + 1) <= square);
-    let root = root - u64::from(squared(root) > square);
-    root - u64::from(squared(root) > square)
+    const CUT_BITS: u32 = 40;
+    const CUT: f64 = (1_u64 << CUT_BITS) as f64;
+    let square = join(low, middle);
+    if high == 0 && square >> 51 == 0 {
+        return Pair((low as i64 as f64).sqrt() as i64 as u64, 0);
+    }
+    // Only signed integers become doubles in one instruction.
+    let roughly = |limb: u64| (limb >> 1) as i64 as f64 * 2.0;
+    let leading = match IS_LONG {
+        true => high as i64 as f64 * LIMB + (middle & 1) as i64 as f64 + roughly(middle),
+        false => middle as i64 as f64,
+    };
+    let rough = (leading * LIMB + roughly(low)).sqrt();
+    let start = match IS_LONG {
+        true => {
+            let upper = (rough / CUT) as i64;
+            (u128::from(upper as u64) << CUT_BITS) + u128::from((rough - upper as f64 * CUT) as i64 as u64)
+        }
+        false => u128::from(rough as i64 as u64),
+    };
+
+    let Pair(error_low, error_high) = pair(square.wrapping_sub(start.wrapping_mul(start)));
+    let step = (error_high as i64 as f64 * LIMB + roughly(error_low)) * (0.5 / rough);
+    let root = start.wrapping_add_signed(((step + (CUT - 0.01)) as i64 - (1 << CUT_BITS)).into());
+    let root = if IS_LONG { root } else { u128::from(root as u64) };
+    pair(root + u128::from(square.wrapping_sub(root.wrapping_mul(root)) > 2 * root))
 }
 
 /// Any operation, as the interpreter does it. The result replaces the first word. Returns nonzero on a fault.
@@ -179,9 +195,16 @@ mod tests {
         }
 
         #[test]
-        fn square_root_rounds_down([low, high] in [limb(), limb()], offset in -1..=1_i128) {
-            for square in [join(low, high), u128::from(low).pow(2).saturating_add_signed(offset)] {
-                prop_assert_eq!(u128::from(square_root(square as u64, (square >> 64) as u64)), square.isqrt());
+        fn square_root_rounds_down([low, middle, high] in [limb(), limb(), limb()], offset in 0..3_u8) {
+            let any = Word::from_limbs([low, middle, high >> 16, 0]);
+            let root = Word::from(join(low, middle >> 40));
+            let near_square = (root * root + Word::from(offset)).saturating_sub(Word::ONE);
+            for square in [any, near_square] {
+                let [low, middle, high, _] = square.into_limbs();
+                prop_assert_eq!(square_root::<true>(low, middle, high), pair(square.root(2).to()));
+                if square.bit_len() <= 124 {
+                    prop_assert_eq!(square_root::<false>(low, middle, high), pair(square.root(2).to()));
+                }
             }
         }
     }

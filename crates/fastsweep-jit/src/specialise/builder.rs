@@ -9,7 +9,7 @@ use super::Target;
 use super::facts::{Bits, Change, Note};
 use super::memory::FIXED_HEAP;
 use crate::ssa::{
-    Args, End, Exit, Inst, Op, Range, RegionId, Ssa, Statement, TableId, Value, Width, to_integer, to_word,
+    Args, End, Exit, Inst, Label, Op, Range, RegionId, Ssa, Statement, TableId, Value, Width, to_integer, to_word,
 };
 
 /// Why the path being specialised does not go on to the next statement.
@@ -221,10 +221,7 @@ impl Builder {
             return arms[usize::from(!truth)];
         }
         let (outer, mark) = (self.region, self.mark());
-        let regions = [self.ssa.add_region(), self.ssa.add_region()];
-        let label = self.ssa.add_label();
-        let operand = self.operand(condition);
-        self.push(Inst::If { condition: operand, arms: regions, label, share: 0.5 });
+        let (regions, label) = self.push_if(condition, 0.5);
 
         let after_condition = self.mark();
         let chosen = [0, 1].map(|arm| {
@@ -240,6 +237,39 @@ impl Builder {
         let result = self.join(&chosen);
         self.ssa[label].push(result);
         result
+    }
+
+    /// Runs what `work` emits only if a condition holds, which it seldom does.
+    pub fn seldom(&mut self, condition: Value, work: impl FnOnce(&mut Self)) {
+        let (arms, label) = self.push_if(condition, 0.0);
+        let (outer, mark) = (std::mem::replace(&mut self.region, arms[0]), self.mark());
+        self.assume(condition, true);
+        work(self);
+        self.forget_since(mark);
+        self.region = outer;
+        for arm in arms {
+            self.ssa[arm].end = End::Jump(label, Vec::new());
+        }
+    }
+
+    /// Whether a condition is known, without emitting it.
+    pub fn known_truth_of(&mut self, condition: impl FnOnce(&mut Self) -> Value) -> Option<bool> {
+        let scratch = self.ssa.add_region();
+        let (outer, mark) = (std::mem::replace(&mut self.region, scratch), self.mark());
+        let value = condition(self);
+        let truth = self.known_truth(value);
+        self.forget_since(mark);
+        self.region = outer;
+        truth
+    }
+
+    /// A branch whose arms have yet to be filled.
+    pub fn push_if(&mut self, condition: Value, share: f64) -> ([RegionId; 2], Label) {
+        let condition = self.operand(condition);
+        let arms = [self.ssa.add_region(), self.ssa.add_region()];
+        let label = self.ssa.add_label();
+        self.push(Inst::If { condition, arms, label, share });
+        (arms, label)
     }
 
     /// A label's value that gets one of these operands.

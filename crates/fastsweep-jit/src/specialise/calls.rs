@@ -1,27 +1,11 @@
-//! Calls. Most are inlined. A pure one with one small argument becomes a table, and a recursive one stays a call.
+//! Calls. Most are inlined. Some become [tables](super::tabulated), and a recursive one stays a call.
 
-use fastsweep_sol::ir::{Var, Word};
+use fastsweep_sol::ir::Var;
 
 use super::builder::{ABANDON, Flow};
-use super::summary::LEAST_TABULATED_COST;
-use super::tables::{MOST_ROWS, keys_in};
 use super::{Frame, Scope, Specialiser};
-use crate::Slots;
-use crate::gas::{self, Usage};
-use crate::interpreter::{MAX_STACK_WORDS, Machine};
-use crate::ssa::{End, Exit, Function, Inst, Op, Range, Value, Width, to_integer, to_word};
-
-/// Rows that take more than this to work out, by the compiler's charges, make compiling too slow.
-const MOST_TABULATED_GAS: u64 = 4_000_000;
-
-/// What a pure function does with one value of its argument.
-#[derive(Default)]
-struct Row {
-    /// `None` if it reverts.
-    results: Option<Vec<Word>>,
-    usage: Usage,
-    edges: Vec<(u32, u64)>,
-}
+use crate::interpreter::MAX_STACK_WORDS;
+use crate::ssa::{End, Function, Inst, Op, Range, Value, Width};
 
 impl Specialiser<'_> {
     pub(super) fn call(&mut self, context: u32, args: &[Value]) -> Flow<Vec<Value>> {
@@ -59,67 +43,6 @@ impl Specialiser<'_> {
         results
     }
 
-    /// `power(DECAY, steps)`, or a tree of branches that stands for an array.
-    fn call_by_table(&mut self, context: u32, args: &[Value]) -> Flow<Option<Vec<Value>>> {
-        let mut varying = (0..args.len()).filter(|&position| self.builder.known(args[position]).is_none());
-        let (Some(position), None) = (varying.next(), varying.next()) else { return Ok(None) };
-        let (id, key) = (self.profile.contexts[context as usize].function, args[position]);
-        // A table would hide which branches ran.
-        if !self.is_pure[id.0 as usize] || self.request.finds_branches {
-            return Ok(None);
-        }
-        let seen = self.profile.contexts[context as usize].vars[position];
-        let likely = Width { bits: seen.bits.map_or(255, u32::from).max(5), signed: seen.negative }.range();
-        let own = self.builder.range(key);
-        let is_small = own.count().is_some_and(|count| count <= MOST_ROWS.min(2 * likely.count().unwrap_or(MOST_ROWS)));
-        let Some(keys) = (if is_small { Some(own.clone()) } else { own.intersection(&likely) }) else {
-            return Ok(None);
-        };
-        let function = self.request.program.function(id);
-        if self.summarise(&function.body, context).cost < LEAST_TABULATED_COST {
-            return Ok(None);
-        }
-        let Some(rows) = self.work_out_rows(context, args, position, &keys) else { return Ok(None) };
-
-        self.builder.confine(key, &keys)?;
-        let returns = self.builder.look_up_in(rows.iter().map(|row| row.results.is_some().into()).collect(), key);
-        let results = (0..function.results as usize).map(|result| {
-            let entry = |row: &Row| row.results.as_ref().map_or_else(Default::default, |all| to_integer(all[result]));
-            self.builder.look_up_in(rows.iter().map(entry).collect(), key)
-        });
-        let results = results.collect();
-        self.builder.guard(returns, true, Exit::Abandon)?;
-
-        let first_key = self.builder.constant(keys.lo);
-        let index = self.builder.sub(key, first_key);
-        self.charge_row(rows.into_iter().map(|row| (row.usage, row.edges)).collect(), index)?;
-        Ok(Some(results))
-    }
-
-    /// `None` if there are too many, or if the function was seen to revert: inlined, it can say where.
-    fn work_out_rows(&mut self, context: u32, args: &[Value], position: usize, keys: &Range) -> Option<Vec<Row>> {
-        let mut words: Vec<_> = args.iter().map(|&arg| self.builder.known_word(arg).unwrap_or_default()).collect();
-        let mut rows = Vec::new();
-        let mut total_gas = 0;
-        for key in keys_in(keys)? {
-            words[position] = to_word(&key);
-            let (mut slots, mut path) = (Slots::default(), gas::Path::default());
-            let mut machine = Machine::new(self.request.program, &[], &mut slots, &mut []);
-            machine.stack_words = u32::try_from(&self.builder.range(self.frame.stack_words).hi).ok()?;
-            let results = machine.trace(self.profile, context, &words, &mut path).ok();
-            let usage = machine.usage;
-
-            total_gas += usage.compute.min(MOST_TABULATED_GAS);
-            let is_too_much = total_gas >= MOST_TABULATED_GAS || usage.is_exhausted() || path.has_gaps;
-            if is_too_much || (results.is_none() && self.profile.reverts) {
-                return None;
-            }
-            let edges = path.counted_terms().filter(|_| self.request.spare_cells.is_some()).collect();
-            rows.push(if results.is_some() { Row { results, usage, edges } } else { Row::default() });
-        }
-        Some(rows)
-    }
-
     /// The widths of a recursive function's parameters and then of its results.
     fn signature(&self, context: u32) -> Flow<[Vec<Width>; 2]> {
         let context = &self.profile.contexts[context as usize];
@@ -153,6 +76,7 @@ impl Specialiser<'_> {
         let mut args = self.confine_all(args, &params)?;
         args.push(self.builder.operand(self.frame.stack_words));
         let results = self.new_arguments(&results);
+        self.charge_repeat()?;
         self.guard_counts();
         self.builder.push(Inst::Call { function, args, results: results.clone() });
         self.path.cells.clear();

@@ -74,14 +74,6 @@ impl<'a> Specialiser<'a> {
         self.body(branch.arms[arm])
     }
 
-    fn push_if(&mut self, condition: Value, share: f64) -> ([RegionId; 2], crate::ssa::Label) {
-        let condition = self.builder.operand(condition);
-        let arms = [self.builder.ssa.add_region(), self.builder.ssa.add_region()];
-        let label = self.builder.ssa.add_label();
-        self.builder.push(Inst::If { condition, arms, label, share });
-        (arms, label)
-    }
-
     /// Specialises an arm in a region of its own. Returns the path that gets to its end, if one does.
     fn nested_arm(&mut self, branch: Branch<'a>, arm: usize, region: RegionId) -> Option<Arrival> {
         let (start, mark) = (self.path.clone(), self.builder.mark());
@@ -97,7 +89,7 @@ impl<'a> Specialiser<'a> {
 
     /// One arm leaves. The other goes on in this region, so that its values stay visible.
     fn branch_off(&mut self, branch: Branch<'a>, leaving: usize, share: f64) -> Flow<()> {
-        let (regions, label) = self.push_if(branch.condition, share);
+        let (regions, label) = self.builder.push_if(branch.condition, share);
         let staying = 1 - leaving;
         self.nested_arm(branch, leaving, regions[leaving]);
         self.builder.ssa[regions[staying]].end = End::Jump(label, Vec::new());
@@ -106,7 +98,7 @@ impl<'a> Specialiser<'a> {
     }
 
     fn fork(&mut self, branch: Branch<'a>, share: f64) -> Flow<()> {
-        let (regions, label) = self.push_if(branch.condition, share);
+        let (regions, label) = self.builder.push_if(branch.condition, share);
         let mark = self.builder.mark();
         let arrivals: Vec<_> = (0..2).filter_map(|arm| self.nested_arm(branch, arm, regions[arm])).collect();
         self.merge(label, &arrivals, mark, Some(branch.condition))

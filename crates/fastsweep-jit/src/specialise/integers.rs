@@ -5,7 +5,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use super::builder::Builder;
-use crate::ssa::{Op, Range, Value, Width};
+use crate::ssa::{Args, Op, Range, Value, Width};
 
 impl Builder {
     /// Puts a constant second, so that rules and back ends need look for it only there.
@@ -82,6 +82,10 @@ impl Builder {
             return quotient;
         }
 
+        if self.origin(divisor) == (Op::Sqrt, Args::from_slice(&[dividend])) {
+            return self.over_own_root(dividend, divisor);
+        }
+
         let (op, factors) = self.origin(dividend);
         if op != Op::Mul || self.known(dividend).is_some() {
             return self.define(Op::Div, &[dividend, divisor], range);
@@ -91,6 +95,19 @@ impl Builder {
             None if self.parts(dividend) == 1 => self.define(Op::Div, &[dividend, divisor], range),
             None => self.define(Op::MulDiv, &[factors[0], factors[1], divisor], range),
         }
+    }
+
+    /// A number over its whole root is that root, or one or two more. Newton's method ends with this division.
+    fn over_own_root(&mut self, square: Value, root: Value) -> Value {
+        let squared = self.mul(root, root);
+        let excess = self.sub(square, squared);
+        let twice = self.add(root, root);
+        self.refine(excess, &Range::new(0, self.range(twice).hi.clone()));
+        [root, twice].into_iter().fold(root, |quotient, threshold| {
+            let is_below = self.less(excess, threshold);
+            let reaches = self.not(is_below);
+            self.add(quotient, reaches)
+        })
     }
 
     /// `value * numerator / denominator`, which is known to be in `range`.

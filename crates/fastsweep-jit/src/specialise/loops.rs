@@ -9,7 +9,9 @@ use super::path::Location;
 use crate::ssa::{End, Inst, Op, Value, Width};
 
 /// The most operations that one loop is unrolled to.
-const MOST_UNROLLED: u32 = 2_000;
+const MOST_UNROLLED: u32 = 3_000;
+/// The same, for a loop whose rounds allocate memory that they keep. Only unrolling gives that fixed addresses.
+const MOST_UNROLLED_FOR_MEMORY: u32 = 10_000;
 
 /// A loop of the IR.
 #[derive(Clone, Copy)]
@@ -32,8 +34,9 @@ impl<'a> Specialiser<'a> {
     pub(super) fn repeat(&mut self, repeated: Loop<'a>) -> Departure {
         let most_rounds = self.counts(repeated.probe).most_rounds;
         let cost = self.summarise(repeated.body, self.frame.context).cost.max(1).saturating_mul(most_rounds);
+        let budget = if self.memory.keeps(repeated.body) { MOST_UNROLLED_FOR_MEMORY } else { MOST_UNROLLED };
         let mut rounds = 0;
-        while rounds < most_rounds && (most_rounds == 1 || cost <= MOST_UNROLLED && self.is_decided(repeated.body)) {
+        while rounds < most_rounds && (most_rounds == 1 || cost <= budget && self.is_decided(repeated.body)) {
             if let Err(departure) = self.round(repeated) {
                 return departure;
             }
@@ -44,6 +47,7 @@ impl<'a> Specialiser<'a> {
 
     fn round(&mut self, repeated: Loop<'a>) -> Flow<()> {
         self.take_edge(repeated.probe);
+        self.charge_repeat()?;
         self.body(repeated.body)
     }
 

@@ -62,6 +62,10 @@ impl Memory {
         Self { keeping_loops, ..Self::default() }
     }
 
+    pub fn keeps(&self, body: &[Stmt]) -> bool {
+        self.keeping_loops.contains(&body.as_ptr().addr())
+    }
+
     pub fn enter_loop(&mut self, body: &[Stmt], path: &Path) {
         self.loops.push(OpenLoop { key: body.as_ptr().addr(), first_address: FIXED_HEAP.start + path.fixed_bytes });
     }

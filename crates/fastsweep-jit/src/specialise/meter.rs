@@ -1,4 +1,4 @@
-//! Counts a call's gas exactly as the interpreter does.
+//! Counts a call's gas, to the same bound as the interpreter's.
 //!
 //! Known amounts wait on the path, and where paths meet only their differences are charged. So a branch costs one
 //! addition, and a straight run of code none.
@@ -7,7 +7,7 @@ use fastsweep_sol::ir::{CELL, Probe};
 use num_traits::ToPrimitive;
 
 use super::Specialiser;
-use super::builder::{ABANDON, Flow};
+use super::builder::{ABANDON, Builder, Flow};
 use super::memory::Kind;
 use super::slots::TOUCHED;
 use crate::gas::{self, SAFE_GAS, Usage};
@@ -23,6 +23,9 @@ const CELLS: Field = count_field(28, Usage::MAX_CELLS.ilog2());
 const FILLS: Field = count_field(47, 5);
 const CHANGES: Field = count_field(55, 6);
 const FIELDS: [Field; 4] = [COMPUTE, CELLS, FILLS, CHANGES];
+
+/// No call that fits the gas limit repeats so often that this fills its field, and each that the interpreter calls endless does.
+const PER_REPEAT: u64 = 1_024;
 
 fn counts(usage: Usage) -> [u64; 4] {
     [usage.compute, usage.cells, usage.fills, usage.changes]
@@ -80,7 +83,30 @@ impl Meter {
     }
 }
 
+impl Builder {
+    fn push_charge(&mut self, charge: Charge, scale: Scale) {
+        if !charge.is_nothing() {
+            self.ssa.charges.push(charge);
+            self.push(Inst::Charge { index: self.ssa.charges.len() - 1, scale });
+        }
+    }
+}
+
 impl Specialiser<'_> {
+    pub(super) fn is_priced(&self) -> bool {
+        self.request.spare_cells.is_some()
+    }
+
+    /// The part of a usage that the code counts. With prices, the compiler's own charges for computing are of no use.
+    pub(super) fn counted(&self, usage: Usage) -> Usage {
+        Usage { compute: if self.is_priced() { 0 } else { usage.compute }, ..usage }
+    }
+
+    /// Priced code counts the rounds of loops and the recursive calls instead, so that an endless call still ends.
+    pub(super) fn charge_repeat(&mut self) -> Flow<()> {
+        self.charge(Usage { compute: if self.is_priced() { PER_REPEAT } else { 0 }, ..Usage::default() })
+    }
+
     pub(super) fn charge(&mut self, usage: Usage) -> Flow<()> {
         self.allow_for(usage)?;
         let pending = &mut self.path.meter.pending;
@@ -102,20 +128,35 @@ impl Specialiser<'_> {
         Ok(())
     }
 
-    fn push_charge(&mut self, charge: Charge, scale: Scale) {
-        if !charge.is_nothing() {
-            self.builder.ssa.charges.push(charge);
-            self.builder.push(Inst::Charge { index: self.builder.ssa.charges.len() - 1, scale });
+    /// A store costs more if it makes a slot differ from its original, and much more if that was empty.
+    ///
+    /// Slots are seldom empty after the first steps. So every such store counts as a change, and a branch that is
+    /// nearly always skipped turns that into a fill.
+    pub(super) fn charge_store(&mut self, [original, present, new]: [Value; 3]) -> Flow<()> {
+        let dirties = |builder: &mut Builder| {
+            let is_clean = builder.equal(present, original);
+            let restores = builder.equal(new, original);
+            let differs = builder.not(restores);
+            builder.and(is_clean, differs)
+        };
+        let was_empty = self.builder.is_zero(original);
+        let may_fill = self.builder.known_truth(was_empty) != Some(false);
+        let fill = Usage { fills: may_fill.into(), ..Usage::default() };
+        let change = Usage { changes: 1, ..Usage::default() };
+        if self.builder.known_truth_of(dirties) == Some(false) {
+            return Ok(());
         }
-    }
+        self.allow_for(combine(fill, change, u64::max))?;
 
-    /// Charges a count that is one or zero.
-    pub(super) fn charge_if(&mut self, usage: Usage, condition: Value) -> Flow<()> {
-        if self.builder.known_truth(condition) != Some(false) {
-            self.allow_for(usage)?;
-            let condition = self.builder.operand(condition);
-            self.push_charge(Charge { counts: pack(usage), edges: Vec::new() }, Scale::Times(condition));
+        let charge_if_dirty = |builder: &mut Builder, counts| {
+            let is_dirty = dirties(builder);
+            let scale = Scale::Times(builder.operand(is_dirty));
+            builder.push_charge(Charge { counts, edges: Vec::new() }, scale);
+        };
+        if may_fill {
+            self.builder.seldom(was_empty, |builder| charge_if_dirty(builder, pack(fill).wrapping_sub(pack(change))));
         }
+        charge_if_dirty(&mut self.builder, pack(change));
         Ok(())
     }
 
@@ -127,7 +168,7 @@ impl Specialiser<'_> {
         }
         self.allow_for(most)?;
         let amount = self.builder.operand(amount);
-        self.push_charge(Charge { counts: pack(usage(1)), edges: Vec::new() }, Scale::Times(amount));
+        self.builder.push_charge(Charge { counts: pack(usage(1)), edges: Vec::new() }, Scale::Times(amount));
         Ok(())
     }
 
@@ -169,7 +210,7 @@ impl Specialiser<'_> {
             self.path.meter.pending.edges.push((edge, count));
         } else {
             let count = self.builder.operand(count);
-            self.push_charge(Charge { counts: 0, edges: vec![(edge, 1)] }, Scale::Times(count));
+            self.builder.push_charge(Charge { counts: 0, edges: vec![(edge, 1)] }, Scale::Times(count));
         }
         Ok(())
     }
@@ -180,7 +221,7 @@ impl Specialiser<'_> {
         let shared = own.edges.iter().zip(&common.edges).take_while(|(a, b)| a == b).count();
         let taken_back = common.edges[shared..].iter().map(|&(edge, count)| (edge, count.wrapping_neg()));
         let edges = own.edges[shared..].iter().copied().chain(taken_back).collect();
-        self.push_charge(Charge { counts: own.counts.wrapping_sub(common.counts), edges }, Scale::Once);
+        self.builder.push_charge(Charge { counts: own.counts.wrapping_sub(common.counts), edges }, Scale::Once);
     }
 
     /// Charges what is pending, and abandons the call if a count has outgrown its field.
@@ -190,7 +231,7 @@ impl Specialiser<'_> {
 
     fn push_guard(&mut self, most_added: Option<u64>) {
         let pending = std::mem::take(&mut self.path.meter.pending);
-        self.push_charge(pending, Scale::Once);
+        self.builder.push_charge(pending, Scale::Once);
         if !fits_fields(self.path.meter.most) {
             self.builder.ssa.needed_counts = u64::MAX;
             self.builder.push(Inst::GuardCounts { excess: !FIELDS.map(mask).iter().sum::<u64>(), most_added });

@@ -14,7 +14,9 @@ mod constants;
 mod control;
 mod facts;
 mod integers;
+mod ladders;
 mod loops;
+mod masks;
 mod memory;
 mod meter;
 mod operations;
@@ -23,6 +25,7 @@ mod slots;
 mod statements;
 mod summary;
 mod tables;
+mod tabulated;
 mod target;
 
 use fastsweep_sol::ir::{ARGUMENTS, Program, Var, Word};
@@ -91,7 +94,7 @@ struct Specialiser<'a> {
     request: Request<'a>,
     /// It gains contexts when tables are worked out.
     profile: &'a mut Profile,
-    is_pure: &'a [bool],
+    survey: &'a Survey,
     summaries: FxHashMap<(usize, u32), summary::Summary>,
 
     builder: Builder,
@@ -106,6 +109,13 @@ struct Specialiser<'a> {
     recursive_functions: FxHashMap<u32, usize>,
 }
 
+/// What each function's text shows, whatever the profile.
+struct Survey {
+    is_pure: Vec<bool>,
+    is_ladder: Vec<bool>,
+    bits_read: Vec<Vec<u32>>,
+}
+
 /// What an earlier attempt assumed of memory and then found to be false.
 #[derive(Clone, Default, PartialEq, Eq)]
 struct Corrections {
@@ -115,10 +125,15 @@ struct Corrections {
 
 /// `None` if the strategy is too large.
 pub(crate) fn specialise(request: Request, profile: &mut Profile) -> Option<Ssa> {
-    let is_pure = summary::pure_functions(request.program);
+    let bits_read = |function| masks::bits_read(function, request.spare_cells.is_some());
+    let survey = Survey {
+        is_pure: summary::pure_functions(request.program),
+        is_ladder: request.program.functions.iter().map(ladders::is_ladder).collect(),
+        bits_read: request.program.functions.iter().map(bits_read).collect(),
+    };
     let mut corrections = Corrections::default();
     loop {
-        let mut specialiser = Specialiser::new(request, profile, &is_pure, corrections.clone());
+        let mut specialiser = Specialiser::new(request, profile, &survey, corrections.clone());
         specialiser.after_swap();
         if specialiser.is_too_large() {
             return None;
@@ -133,7 +148,7 @@ pub(crate) fn specialise(request: Request, profile: &mut Profile) -> Option<Ssa>
 }
 
 impl<'a> Specialiser<'a> {
-    fn new(request: Request<'a>, profile: &'a mut Profile, is_pure: &'a [bool], corrections: Corrections) -> Self {
+    fn new(request: Request<'a>, profile: &'a mut Profile, survey: &'a Survey, corrections: Corrections) -> Self {
         let mut builder = Builder::new(request.target);
         builder.ssa.slot_widths = slots::slot_widths(profile, request.target);
         builder.ssa.data = request.program.data[..].into();
@@ -141,7 +156,7 @@ impl<'a> Specialiser<'a> {
         Self {
             request,
             profile,
-            is_pure,
+            survey,
             summaries: FxHashMap::default(),
             scope: Scope::new(&mut builder),
             frame: Frame { context: 0, stack_words: builder.constant(0), first_fee: None, blocks: Vec::new() },

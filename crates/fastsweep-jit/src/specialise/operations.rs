@@ -12,6 +12,9 @@ use crate::ssa::{Args, Exit, Op, Range, Value, Width, to_integer, to_word};
 /// Higher powers are rare, and are left to the interpreter's arithmetic.
 const MOST_UNROLLED_EXPONENT: u32 = 16;
 
+/// A product of two numbers this long fits a limb, where a sign costs nothing.
+const LONGEST_SHORT_FACTOR: u32 = 31;
+
 /// Whether an operation reads its operand at `position` as signed, as unsigned, or just as bits.
 fn reads_signed(op: ir::Op, position: usize) -> Option<bool> {
     use ir::Op::*;
@@ -80,6 +83,9 @@ impl Specialiser<'_> {
     fn operand_of(&mut self, op: ir::Op, position: usize, operand: Operand) -> Flow<Value> {
         let is_dividend = matches!(op, ir::Op::Div { .. }) && position == 0;
         let mut value = if is_dividend { self.get_dividend(operand)? } else { self.get(operand)? };
+        if let Operand::Var(var) = operand {
+            self.drop_sign(op, position, var, value)?;
+        }
         let Some(signed) = reads_signed(op, position) else { return Ok(value) };
         let Operand::Var(var) = operand else { return Ok(self.builder.view(value, signed)) };
 
@@ -88,6 +94,10 @@ impl Specialiser<'_> {
         match seen.bits.filter(|_| !seen.negative && self.builder.known(value).is_none()) {
             // The further a shift may go, the more it costs.
             Some(bits @ ..=8) if is_amount => value = self.confine_amount(value, bits)?,
+            // The longest roots take a slow path, and a product's range is much wider than what it was seen to be.
+            Some(_) if op == ir::Op::Sqrt && self.builder.range(value).width().bits > u128::BITS => {
+                value = self.builder.confine_word(value, self.expected(var).ok_or(ABANDON)?)?;
+            }
             // Read as unsigned, a number that may be negative would be a whole word wide.
             Some(_) if !signed && self.builder.range(value).is_signed() => {
                 let most = self.builder.range(value).hi.clone().max(0.into());
@@ -96,6 +106,21 @@ impl Specialiser<'_> {
             _ => {}
         }
         Ok(self.builder.view(value, signed))
+    }
+
+    /// Guards that a divisor or a long factor is not negative, if it never was and signs cost the back end time.
+    fn drop_sign(&mut self, op: ir::Op, position: usize, var: Var, value: Value) -> Flow<()> {
+        let (seen, range) = (self.seen(var), self.builder.range(value));
+        let is_costly = match op {
+            ir::Op::Div { .. } | ir::Op::Rem { .. } => position == 1,
+            ir::Op::Mul(_) => range.width().bits > LONGEST_SHORT_FACTOR,
+            _ => false,
+        };
+        let has_both_signs = range.is_signed() && range.hi.is_positive() && range.fits(Width::word(true));
+        if is_costly && has_both_signs && self.builder.target.signs_cost_time && seen.bits.is_some() && !seen.negative {
+            self.builder.confine(value, &Range::new(0, range.hi.clone()))?;
+        }
+        Ok(())
     }
 
     fn confine_amount(&mut self, amount: Value, seen_bits: u8) -> Flow<Value> {

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::Specialiser;
 use super::builder::{ABANDON, Flow};
 use super::facts::{Fact, Mark, Meaning};
 use super::memory::Cell;
 use super::meter::Meter;
-use crate::ssa::{End, Label, RegionId, Value};
+use super::tables::Joined;
+use crate::ssa::{End, Label, Range, RegionId, Value};
 
 #[derive(Clone, Default)]
 pub(super) struct Path {
@@ -95,15 +98,24 @@ impl Specialiser<'_> {
             if values().any(|value| value.is_none()) {
                 merged.replace(location, None);
             } else if values().any(|value| value != first) || first.is_some_and(|it| !self.builder.outlives(it, mark)) {
-                varying.push(location);
+                varying.push((location, self.builder.join_constants(values().flatten())));
             }
         }
 
-        let arguments: Vec<_> = arrivals.iter().map(|arrival| self.jump(arrival, label, &varying, &merged)).collect();
-        for (position, &location) in varying.iter().enumerate() {
+        let jump = |(index, arrival)| self.jump((index, arrival), label, &varying, &merged);
+        let arguments: Vec<_> = arrivals.iter().enumerate().map(jump).collect();
+        let mut first_with = FxHashMap::default();
+        for (position, (location, joined)) in varying.into_iter().enumerate() {
             let operands: Vec<_> = arguments.iter().map(|args| args[position]).collect();
             let value = self.builder.join(&operands);
             self.builder.ssa[label].push(value);
+            // A variable and the slot that it was stored to need only one value between them.
+            let value = *first_with.entry(operands.clone()).or_insert(value);
+            if let Some(Joined { entries, .. }) = joined {
+                let (range, table) = (Range::around(&entries), self.builder.new_table(entries));
+                merged.replace(location, Some(self.builder.look_up(table, value, &0.into(), range)));
+                continue;
+            }
             if let (Some(condition), &[yes, no]) = (condition, &operands[..]) {
                 self.builder.notes[value.0].meaning = self.meaning_of_choice(condition, yes, no);
             }
@@ -115,14 +127,24 @@ impl Specialiser<'_> {
     }
 
     /// Ends an arrival's region, and returns the arguments of its jump.
-    fn jump(&mut self, arrival: &Arrival, label: Label, varying: &[Location], merged: &Path) -> Vec<Value> {
+    fn jump(
+        &mut self,
+        (index, arrival): (usize, &Arrival),
+        label: Label,
+        varying: &[(Location, Option<Joined>)],
+        merged: &Path,
+    ) -> Vec<Value> {
         let outer = std::mem::replace(&mut self.builder.region, arrival.region);
         let mark = self.builder.mark();
         self.builder.recall(&arrival.facts);
 
         self.charge_difference(&arrival.path.meter, &merged.meter);
-        let values = varying.iter().filter_map(|&location| arrival.path.get(location));
-        let args: Vec<_> = values.map(|value| self.builder.operand(value)).collect();
+        let mut args = Vec::new();
+        for (location, joined) in varying {
+            let value = arrival.path.get(*location).expect("every path has what varies");
+            let passed = joined.as_ref().map_or(value, |joined| self.builder.index_among(joined, index, value));
+            args.push(self.builder.operand(passed));
+        }
         self.builder.ssa[arrival.region].end = End::Jump(label, args.clone());
 
         self.builder.forget_since(mark);

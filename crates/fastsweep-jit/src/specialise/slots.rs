@@ -79,7 +79,7 @@ impl Specialiser<'_> {
         let (slot, last) = ends[0].zip(ends[1]).ok_or(ABANDON)?;
         self.builder.ssa.slot_widths[slot].ok_or(ABANDON)?;
         let reach = span_of(1 << slot | 1 << last);
-        self.charge(Usage { compute: gas::ACCESS_SLOT, touched: reach, ..Usage::default() })?;
+        self.charge(self.counted(Usage { compute: gas::ACCESS_SLOT, touched: reach, ..Usage::default() }))?;
 
         let touched = self.load_at(TOUCHED, Kind::Touched);
         let one = self.builder.constant(1);
@@ -105,24 +105,10 @@ impl Specialiser<'_> {
         let first_original = self.builder.constant(ORIGINAL);
         let original_address = self.builder.add(offset, first_original);
         let original = self.read_cell(original_address, Kind::OriginalSlot(slot));
-        self.charge_store(original, present, value)?;
+        self.charge_store([original, present, value])?;
 
         self.write_cell(offset, Kind::Slot(slot), value);
         self.written_slots |= reach;
         Ok(())
-    }
-
-    /// A store costs more if it makes a slot differ from its original, and much more if that was empty.
-    fn charge_store(&mut self, original: Value, present: Value, new: Value) -> Flow<()> {
-        let builder = &mut self.builder;
-        let is_clean = builder.equal(present, original);
-        let restores = builder.equal(new, original);
-        let differs = builder.not(restores);
-        let dirties = builder.and(is_clean, differs);
-        let was_empty = builder.is_zero(original);
-        let was_full = builder.not(was_empty);
-        let [fills, changes] = [was_empty, was_full].map(|condition| builder.and(dirties, condition));
-        self.charge_if(Usage { fills: 1, ..Usage::default() }, fills)?;
-        self.charge_if(Usage { changes: 1, ..Usage::default() }, changes)
     }
 }

@@ -7,6 +7,7 @@ use super::Specialiser;
 use super::builder::{ABANDON, Departure, Flow};
 use super::control::Branch;
 use super::loops::Loop;
+use super::masks::{WHOLE_WORD, cannot_fail};
 use crate::profile::{Context, Counts, Seen};
 use crate::ssa::{Exit, Inst, Op, Value, Width};
 
@@ -43,9 +44,23 @@ impl<'a> Specialiser<'a> {
             Operand::Const(word) => return Ok(self.builder.word(word)),
             Operand::Var(var) => var,
         };
-        let value = self.builder.narrow(self.variable(var), self.expected(var))?;
+        let value = self.narrow(var, self.variable(var))?;
         self.path.vars[var.0 as usize] = Some(value);
         Ok(value)
+    }
+
+    fn bits_read(&self, var: Var) -> u32 {
+        self.survey.bits_read[self.context().function.0 as usize][var.0 as usize]
+    }
+
+    /// Drops the bits of a variable's value that nothing reads, or else guards the width that the profile expects.
+    fn narrow(&mut self, var: Var, value: Value) -> Flow<Value> {
+        let read = Width::unsigned(self.bits_read(var).max(1));
+        if read.bits == WHOLE_WORD {
+            return self.builder.narrow(value, self.expected(var));
+        }
+        let saves_a_part = self.builder.target.parts(read) < self.builder.parts(value);
+        Ok(if saves_a_part { self.builder.wrap(value, read) } else { value })
     }
 
     fn get_all(&mut self, operands: &[Operand]) -> Flow<Vec<Value>> {
@@ -55,7 +70,7 @@ impl<'a> Specialiser<'a> {
     /// A product waits to be narrowed until it is read, because a division may take it as it is.
     pub(super) fn set(&mut self, var: Var, mut value: Value) -> Flow<()> {
         if self.builder.ssa[value].op != Op::Mul {
-            value = self.builder.narrow(value, self.expected(var))?;
+            value = self.narrow(var, value)?;
         }
         self.path.vars[var.0 as usize] = Some(value);
         Ok(())
@@ -76,6 +91,7 @@ impl<'a> Specialiser<'a> {
 
     pub(super) fn statement(&mut self, stmt: &'a Stmt) -> Flow<()> {
         let result = match *stmt {
+            Stmt::Compute { dst, op, .. } if self.bits_read(dst) == 0 && cannot_fail(op) => return Ok(()),
             Stmt::Compute { dst, op, ref args, span } => {
                 self.locate(span);
                 self.note_assignment(dst);
@@ -106,6 +122,7 @@ impl<'a> Specialiser<'a> {
 
     fn effect(&mut self, stmt: &'a Stmt) -> Flow<()> {
         match *stmt {
+            Stmt::Gas(_) if self.is_priced() => Ok(()),
             Stmt::Gas(amount) => {
                 let amount = self.get(amount)?;
                 self.charge_gas(amount)
@@ -114,7 +131,7 @@ impl<'a> Specialiser<'a> {
                 let bytes = self.get(bytes)?;
                 self.charge_memory(bytes).map(drop)
             }
-            Stmt::Count { .. } if self.request.spare_cells.is_none() => Ok(()),
+            Stmt::Count { .. } if !self.is_priced() => Ok(()),
             Stmt::Count { probe, count, .. } => {
                 let count = self.get(count)?;
                 self.take_edge_times(probe, count)

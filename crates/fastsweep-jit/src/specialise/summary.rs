@@ -150,7 +150,8 @@ impl Specialiser<'_> {
         let summary = self.summarise(&function.body, context);
         let first_argument = self.profile.contexts[context as usize].vars.first().and_then(|seen| seen.bits);
         let has_small_argument = first_argument.is_some_and(|bits| u32::from(bits) <= MOST_ROWS.ilog2());
-        let will_be_a_table = self.is_pure[id.0 as usize] && function.params == 1 && has_small_argument;
+        let has_key = (function.params == 1 && has_small_argument) || self.survey.is_ladder[id.0 as usize];
+        let will_be_a_table = self.survey.is_pure[id.0 as usize] && has_key;
         Summary { cost: if will_be_a_table { summary.cost.min(LEAST_TABULATED_COST) } else { summary.cost }, ..summary }
     }
 }

@@ -7,6 +7,17 @@ use crate::ssa::{Op, Range, TableId, Value, Width};
 
 pub(super) const MOST_ROWS: usize = 512;
 
+/// Paths that meet with constants longer than this pass the index of one instead.
+const LONGEST_PASSED_BITS: u32 = 128;
+const MOST_JOINED_ROWS: usize = 64;
+
+/// The constants that some paths have for one variable, as one table.
+pub(super) struct Joined {
+    pub entries: Vec<BigInt>,
+    /// Where each path's entries start.
+    starts: Vec<usize>,
+}
+
 /// Each number of a range, if there are few.
 pub(super) fn keys_in(range: &Range) -> Option<impl Iterator<Item = BigInt> + use<>> {
     let (first, count) = (range.lo.clone(), range.count().filter(|&count| count <= MOST_ROWS)?);
@@ -29,6 +40,34 @@ impl Builder {
         let (range, first_key) = (Range::around(&entries), self.range(key).lo.clone());
         let table = self.new_table(entries);
         self.look_up(table, key, &first_key, range)
+    }
+
+    /// `None` unless each value is a constant or an entry of a small table, and some are long.
+    pub fn join_constants(&self, values: impl Iterator<Item = Value>) -> Option<Joined> {
+        let mut joined = Joined { entries: Vec::new(), starts: Vec::new() };
+        for value in values {
+            let entries = match self.ssa[value].op {
+                Op::Constant => std::slice::from_ref(&self.ssa.range(value).lo),
+                Op::Lookup(table) => &self.ssa[table],
+                _ => return None,
+            };
+            if joined.entries.len() + entries.len() > MOST_JOINED_ROWS {
+                return None;
+            }
+            joined.starts.push(joined.entries.len());
+            joined.entries.extend_from_slice(entries);
+        }
+        (Range::around(&joined.entries).width().bits > LONGEST_PASSED_BITS).then_some(joined)
+    }
+
+    /// The index in the joined table of the value that this path has.
+    pub fn index_among(&mut self, joined: &Joined, path: usize, value: Value) -> Value {
+        let first = joined.starts[path];
+        let start = self.constant(first);
+        let (Op::Lookup(table), args) = self.origin(value) else { return start };
+        let index = self.add(args[0], start);
+        self.refine(index, &Range::new(first, first + self.ssa[table].len() - 1));
+        index
     }
 
     /// `entry(key)`, if the key has few values.

@@ -13,6 +13,8 @@ pub struct Target {
     pub first_part_bits: u32,
     pub later_part_bits: u32,
     pub sign_takes_a_bit: bool,
+    /// Whether long products and quotients cost more if they may be negative.
+    pub signs_cost_time: bool,
     /// A number that was seen with less room than this to grow gets one part more.
     pub least_room: u32,
     /// Whether dividing a product by a constant costs less when the product has fewer parts.

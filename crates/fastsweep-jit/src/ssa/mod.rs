@@ -231,7 +231,7 @@ pub struct Region {
 pub struct Function {
     pub params: Vec<Value>,
     pub body: RegionId,
-    /// A jump to it returns.
+    /// The body's own end may jump to it, which returns.
     pub label: Label,
 }
 

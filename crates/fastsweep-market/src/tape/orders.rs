@@ -18,6 +18,8 @@ use super::ROUNDS;
 const BLOCK: usize = 512;
 /// A count is tabulated if it takes at most this many words.
 const LOOKAHEAD: usize = 5;
+/// The last words have no count yet.
+const UNCOUNTED: usize = LOOKAHEAD - 1;
 /// From this rate on, the sampler no longer multiplies uniform draws until they fall to `exp(-rate)`.
 const HIGH_RATE: f64 = 12.0;
 
@@ -83,12 +85,13 @@ fn noise(position: usize) -> u64 {
 
 impl Orders {
     pub fn new(level: Level, seed: u64, rate: f64) -> Self {
+        let mut rng = Pcg64::seed_from_u64(seed);
         Self {
             level,
-            rng: Pcg64::seed_from_u64(seed),
+            words: (0..UNCOUNTED).map(|_| rng.next_u64()).collect(),
+            rng,
             poisson: Poisson::new(rate).expect("the rate is positive"),
             threshold: if rate < HIGH_RATE { libm::exp(-rate) } else { -1.0 },
-            words: Vec::new(),
             counts: Vec::new(),
             at: 0,
             waiting: 0,
@@ -151,36 +154,46 @@ impl Orders {
     }
 
     fn draw_ahead(&mut self) {
-        let used = std::mem::take(&mut self.at);
+        let used = self.at.min(self.counts.len());
+        self.at -= used;
         self.words.drain(..used);
-        self.counts.drain(..used.min(self.counts.len()));
+        self.counts.drain(..used);
         // Each word waits for the one before, so the two halves of the block are drawn side by side.
-        let (mut near, mut far, mut halves) = (self.rng.clone(), self.rng.clone(), [[0; BLOCK / 2]; 2]);
+        let (mut near, mut far) = (self.rng.clone(), self.rng.clone());
         far.advance(BLOCK as u128 / 2);
-        (0..BLOCK / 2).for_each(|index| (halves[0][index], halves[1][index]) = (near.next_u64(), far.next_u64()));
-        self.words.extend(halves.as_flattened());
+        let kept = self.words.len();
+        self.words.resize(kept + BLOCK, 0);
+        let (first_half, second_half) = self.words[kept..].split_at_mut(BLOCK / 2);
+        for (early, late) in first_half.iter_mut().zip(second_half) {
+            *early = near.next_u64();
+            *late = far.next_u64();
+        }
         self.rng = far;
-        let new_words = &self.words[self.counts.len()..];
+        let new_words = self.words.last_chunk().expect("a block has just been drawn");
         dispatch!(self.level, _ => tabulate_counts(new_words, self.threshold, &mut self.counts));
     }
 }
 
-/// Takes at most [`BLOCK`] words and those before them that have no count yet.
+/// Appends the counts that start at each of a block's words.
 #[inline(always)]
-fn tabulate_counts(words: &[u64], threshold: f64, counts: &mut Vec<u8>) {
-    let mut uniforms = [0.0; BLOCK + LOOKAHEAD];
-    for (uniform, &word) in uniforms.iter_mut().zip(words) {
-        *uniform = as_uniform(word);
-    }
-    let mut table = [0; BLOCK];
-    for (start, count) in table.iter_mut().enumerate() {
-        let mut product = 1.0;
-        for uniform in &uniforms[start..start + LOOKAHEAD] {
-            product *= uniform;
-            *count += u64::from(product > threshold);
+fn tabulate_counts(words: &[u64; BLOCK + UNCOUNTED], threshold: f64, counts: &mut Vec<u8>) {
+    // In pieces, which stay in the cache and need not be cleared each time.
+    const PIECE: usize = 64;
+    let (mut uniforms, mut table) = ([0.0; PIECE + UNCOUNTED], [0; PIECE]);
+    for first in (0..BLOCK).step_by(PIECE) {
+        for (uniform, &word) in uniforms.iter_mut().zip(&words[first..first + PIECE + UNCOUNTED]) {
+            *uniform = as_uniform(word);
         }
+        for (start, count) in table.iter_mut().enumerate() {
+            let mut product = 1.0;
+            *count = 0;
+            for uniform in &uniforms[start..start + LOOKAHEAD] {
+                product *= uniform;
+                *count += u64::from(product > threshold);
+            }
+        }
+        counts.extend(table.iter().map(|&count| count as u8));
     }
-    counts.extend(table[..words.len() + 1 - LOOKAHEAD].iter().map(|&count| count as u8));
 }
 
 /// A word's top 53 bits as a fraction. Most processors cannot convert 64-bit integers in vectors.

@@ -11,7 +11,7 @@ mod surcharge;
 mod tail;
 
 use alloy_primitives::{Address, address, keccak256};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Span;
 pub use eval::babylonian_estimates;
@@ -366,6 +366,27 @@ impl Stmt {
         }
     }
 
+    /// What this statement itself reads.
+    pub fn operands(&self) -> SmallVec<[Operand; 3]> {
+        match *self {
+            Self::Gas(operand)
+            | Self::Grow(operand)
+            | Self::LoadSlot { index: operand, .. }
+            | Self::StoreImmutable { value: operand, .. }
+            | Self::Watch { value: operand, .. }
+            | Self::Alloc { bytes: operand, .. }
+            | Self::If { condition: operand, .. } => smallvec![operand],
+            Self::Count { count, root, .. } => root.into_iter().flatten().chain([count]).collect(),
+            Self::Compute { ref args, .. } | Self::Bytes { ref args, .. } => args[..].into(),
+            Self::Call { ref args, .. } => args[..].into(),
+            Self::StoreSlot { index, value, .. } => smallvec![index, value],
+            Self::Load { base, index, .. } => smallvec![base, index],
+            Self::Store { base, index, value, .. } => smallvec![base, index, value],
+            Self::Input { .. } | Self::LoadImmutable { .. } => SmallVec::new(),
+            Self::Loop { .. } | Self::Block { .. } | Self::Break(_) | Self::Revert { .. } => SmallVec::new(),
+        }
+    }
+
     /// The variables that this statement itself writes.
     pub fn written_vars(&self) -> &[Var] {
         match self {
@@ -395,6 +416,13 @@ impl From<u64> for Operand {
 }
 
 impl Operand {
+    pub fn var(self) -> Option<Var> {
+        match self {
+            Self::Var(var) => Some(var),
+            Self::Const(_) => None,
+        }
+    }
+
     pub fn constant(self) -> Option<Word> {
         match self {
             Self::Const(word) => Some(word),

@@ -5,9 +5,9 @@
 //! is repeated before the loop. Nothing uses the results.
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Function, FunctionId, Op, Operand, Operands, Probe, Program, SLOTS, Stmt, Var, Word};
+use super::{Function, FunctionId, Op, Operand, Probe, Program, SLOTS, Stmt, Var, Word};
 use crate::{Span, with_stack};
 
 /// solc inlines nothing that is nested deeper, or that is a thousandth as large.
@@ -70,7 +70,7 @@ impl Scan<'_> {
         let first_new = self.function.vars;
         let mut invariants = Invariants::default();
         Stmt::walk(round, &mut |stmt| {
-            invariants.extend(operands(stmt).iter().filter_map(as_var).map(|var| (var, var.into())));
+            invariants.extend(operands(stmt).into_iter().filter_map(Operand::var).map(|var| (var, var.into())));
         });
         forget_written(round, &mut invariants);
         self.pins_memory = false;
@@ -84,7 +84,7 @@ impl Scan<'_> {
                 Stmt::Call { .. } | Stmt::LoadSlot { .. } | Stmt::Count { .. } => true,
                 _ => needed.contains(&stmt.written_vars()[0]),
             };
-            needed.extend(operands(stmt).iter().filter_map(as_var).filter(|_| is_kept));
+            needed.extend(operands(stmt).into_iter().filter_map(Operand::var).filter(|_| is_kept));
             is_kept
         });
         prelude.reverse();
@@ -113,7 +113,7 @@ impl Scan<'_> {
                 }
                 _ => {
                     let known =
-                        |operand: &Operand| as_var(operand).map_or(Some(*operand), |var| invariants.get(&var).copied());
+                        |operand: &Operand| operand.var().map_or(Some(*operand), |var| invariants.get(&var).copied());
                     let args: Vec<_> = operands(stmt).iter().map(known).collect();
                     let mut results = self.repeat(stmt, &args, depth).into_iter();
                     for var in stmt.written_vars() {
@@ -246,20 +246,11 @@ pub(super) fn can_fail(op: Op, args: &[Operand]) -> bool {
 }
 
 /// Of the statements that can be repeated.
-fn operands(stmt: &Stmt) -> Operands {
+fn operands(stmt: &Stmt) -> SmallVec<[Operand; 3]> {
     match *stmt {
-        Stmt::Compute { ref args, .. } => args.clone(),
-        Stmt::Call { ref args, .. } => args[..].into(),
-        Stmt::Load { base, index, .. } => smallvec![base, index],
-        Stmt::LoadSlot { index: operand, .. } | Stmt::Count { count: operand, .. } => smallvec![operand],
-        _ => Operands::new(),
-    }
-}
-
-fn as_var(operand: &Operand) -> Option<Var> {
-    match *operand {
-        Operand::Var(var) => Some(var),
-        Operand::Const(_) => None,
+        Stmt::Compute { .. } | Stmt::Call { .. } | Stmt::Load { .. } | Stmt::LoadSlot { .. } => stmt.operands(),
+        Stmt::Count { count, .. } => smallvec![count],
+        _ => SmallVec::new(),
     }
 }
 

@@ -151,7 +151,7 @@ impl Lowerer<'_> {
         match condition.constant() {
             Some(known) => self.splice(if known.is_zero() { no } else { yes }),
             None => {
-                let probe = self.new_probe();
+                let (probe, written) = (self.new_probe(), written.filter(|_| self.context.shows_branches));
                 self.emit(Stmt::If { condition, yes: yes.stmts, no: no.stmts, probe, written });
             }
         }

@@ -15,6 +15,7 @@ mod gas;
 mod hidden_work;
 mod member;
 mod memory;
+mod newton;
 mod operator;
 mod place;
 mod square_root;
@@ -89,6 +90,8 @@ struct Context<'a> {
     /// In a modifier, what `_` calls: the function, its arguments and the variables that take its results.
     placeholder: Option<(FunctionId, Vec<Var>, Vec<Var>)>,
     watched: InScope<'a>,
+    /// False in code that a shortcut skips, whose branches would otherwise be reported as never taken.
+    shows_branches: bool,
 }
 
 impl Context<'_> {
@@ -103,6 +106,7 @@ impl Context<'_> {
             results: Vec::new(),
             placeholder: None,
             watched: InScope::default(),
+            shows_branches: true,
         }
     }
 }

@@ -9,10 +9,10 @@
 use solang_parser::pt::{Expression, Statement};
 
 use super::Lowerer;
+use super::newton::Step;
 use crate::Span;
 use crate::diagnostic::Result;
 use crate::ir::{Int, Op, Operand, Stmt, Var};
-use crate::types::Type;
 
 /// The estimate halves until it is near the root. From there the error squares, which takes fewer rounds than this.
 const CLOSING_ROUNDS: u64 = 10;
@@ -50,7 +50,7 @@ impl Lowerer<'_> {
         self.when(applies, |this| {
             let (start_bits, exact_bits) = (op(this, Op::BitLength, &[start]), op(this, Op::BitLength, &[exact]));
             let longest = this.offset(start_bits, CLOSING_ROUNDS, span);
-            let rounds = op(this, Op::Sub(Some(Int::U256)), &[longest, exact_bits]);
+            let rounds = this.small_difference(longest, exact_bits, span);
             this.charge_each(rounds, round_gas, span);
 
             // The last estimate is one above the root just when x + 1 is a square.
@@ -77,58 +77,38 @@ impl Lowerer<'_> {
     /// lowers it. So it is the whole root `e`, and round `k + 1` is the last, if that is below `e + 1`. For that it is
     /// enough that `2^(k + 1) * e >= start * ln(4 * (e + 1)^2 / gap)`, where `gap` is `(e + 1)^2` less the square.
     fn most_rounds(&mut self, [start, exact, exact_bits, gap]: [Operand; 4], span: Span) -> Operand {
-        let mut op = |op, args: &[Operand]| self.uncharged(op, args, span);
-        let subtract = Op::Sub(Some(Int::U256));
-        let twice = op(Op::Add(None), &[exact_bits, exact_bits]);
-        let numerator_bits = op(Op::Add(None), &[twice, 3.into()]);
-        let gap_bits = op(Op::BitLength, &[gap]);
-        let quotient_bits = op(subtract, &[numerator_bits, gap_bits]);
+        let op = |this: &mut Self, op, args: &[Operand]| this.uncharged(op, args, span);
+        let twice = self.offset(exact_bits, exact_bits, span);
+        let numerator_bits = self.offset(twice, 3, span);
+        let gap_bits = op(self, Op::BitLength, &[gap]);
+        let quotient_bits = self.small_difference(numerator_bits, gap_bits, span);
         // ln 2 is below 45 / 2^6.
-        let logarithm = op(Op::Mul(None), &[quotient_bits, 45.into()]);
-        let target = op(Op::Mul(None), &[start, logarithm]);
+        let logarithm = op(self, Op::Mul(None), &[quotient_bits, 45.into()]);
+        let target = op(self, Op::Mul(None), &[start, logarithm]);
 
-        let target_bits = op(Op::BitLength, &[target]);
-        let doublings = op(subtract, &[target_bits, exact_bits]);
-        let leading = op(Op::Shr { signed: false }, &[target, doublings]);
-        let suffices = op(Op::Less { signed: false }, &[leading, exact]);
-        let at_most = op(subtract, &[doublings, (6 - 1).into()]);
-        op(subtract, &[at_most, suffices])
+        let target_bits = op(self, Op::BitLength, &[target]);
+        let doublings = self.small_difference(target_bits, exact_bits, span);
+        let leading = op(self, Op::Shr { signed: false }, &[target, doublings]);
+        let suffices = op(self, Op::Less { signed: false }, &[leading, exact]);
+        let spared = self.offset(suffices, 6 - 1, span);
+        self.small_difference(doublings, spared, span)
+    }
+
+    /// Of two lengths, the first of which is not the smaller. A mask tells the compiler so, where a check could not be
+    /// left out with its result.
+    fn small_difference(&mut self, larger: Operand, smaller: Operand, span: Span) -> Operand {
+        let difference = self.uncharged(Op::Sub(None), &[larger, smaller], span);
+        self.uncharged(Op::And, &[difference, 511.into()], span)
     }
 
     fn babylonian(&self, test: &Expression, body: &Statement) -> Option<Babylonian> {
         use Expression as E;
-        let local = |expression: &Expression| match expression.strip_parentheses() {
-            E::Variable(name) => {
-                let local = self.context.locals.iter().rev().find(|local| local.name == name.name)?;
-                (local.ty == Some(Type::UINT)).then_some(local.var)
-            }
-            _ => None,
-        };
-        let is_literal =
-            |expression: &E, digit| matches!(expression, E::NumberLiteral(_, n, e, None) if n == digit && e.is_empty());
-
         let (E::Less(_, estimate, root) | E::More(_, root, estimate)) = test.strip_parentheses() else { return None };
-        let (estimate, root) = (local(estimate)?, local(root)?);
+        let (estimate, root) = (self.unsigned_local(estimate)?, self.unsigned_local(root)?);
         let Statement::Block { statements, .. } = body else { return None };
-        let [Statement::Expression(_, E::Assign(_, kept, last)), Statement::Expression(_, E::Assign(_, updated, next))] =
-            &statements[..]
-        else {
-            return None;
-        };
-        let sum = match next.strip_parentheses() {
-            E::Divide(_, sum, two) if is_literal(two, "2") => sum,
-            E::ShiftRight(_, sum, one) if is_literal(one, "1") => sum,
-            _ => return None,
-        };
-        let E::Add(_, a, b) = sum.strip_parentheses() else { return None };
-        let ((E::Divide(_, x, divisor), addend) | (addend, E::Divide(_, x, divisor))) =
-            (a.strip_parentheses(), b.strip_parentheses())
-        else {
-            return None;
-        };
-        let x = local(x)?;
-        let matches = local(kept) == Some(root)
-            && [&**last, updated, divisor, addend].into_iter().all(|part| local(part) == Some(estimate));
-        (matches && x != root && x != estimate && root != estimate).then_some(Babylonian { x, root, estimate })
+        let [Statement::Expression(_, E::Assign(_, kept, last)), step] = &statements[..] else { return None };
+        let Step { x, estimate: updated } = self.newton_step(step)?;
+        let keeps_last = self.unsigned_local(kept) == Some(root) && self.unsigned_local(last) == Some(estimate);
+        (keeps_last && updated == estimate && x != root && root != estimate).then_some(Babylonian { x, root, estimate })
     }
 }

@@ -36,8 +36,7 @@ impl<'a> Lowerer<'a> {
         match statement {
             S::Block { unchecked, statements, .. } => self.scoped(span, |this| {
                 this.context.unchecked |= unchecked;
-                statements.iter().for_each(|statement| this.statement(statement));
-                Ok(())
+                this.statements(statements)
             }),
             S::VariableDefinition(_, variable, value) => {
                 self.declaration(vec![Some((&variable.ty, &variable.storage, &variable.name))], value.as_ref(), span)
@@ -88,6 +87,19 @@ impl<'a> Lowerer<'a> {
             S::Try(..) => Err(Diagnostic::forbidden(span, "external calls, which `try` needs")),
             _ => Err(Diagnostic::at(span, "syntax error: this is not a statement")),
         }
+    }
+
+    fn statements(&mut self, mut statements: &'a [Statement]) -> Result<()> {
+        while let Some(first) = statements.first() {
+            let steps = self.newton_steps(statements);
+            let (taken, rest) = statements.split_at(steps.as_ref().map_or(1, |steps| steps.statements));
+            match steps {
+                Some(steps) => self.shortcut_newton(&steps, taken)?,
+                None => self.statement(first),
+            }
+            statements = rest;
+        }
+        Ok(())
     }
 
     fn optional(&mut self, statement: Option<&'a Statement>) -> Result<()> {

@@ -139,7 +139,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Only calls of `afterSwap` are traced.
-    fn is_watching(&self) -> bool {
+    pub(super) fn is_watching(&self) -> bool {
         let is_traced =
             || !["", Entry::AfterInitialize.name(), Entry::GetName.name()].contains(&self.context.watched.function);
         self.watches.chosen.is_some() && is_traced()

@@ -1,11 +1,15 @@
 //! Compiled arithmetic against `ruint`, on both back ends and at every width that a profile can choose.
 
+mod idioms;
+
 use fastsweep_jit::{BackEnd, Group, Options, Profiles, Slots, Strategy};
 use fastsweep_market::{Board, LANES, SimdLevel, simd_levels, wad};
 use fastsweep_sol::Source;
 use fastsweep_sol::ir::Word;
 use proptest::prelude::{Strategy as _, *};
 use proptest::test_runner::RngSeed;
+
+const IDIOMS: &str = include_str!("idioms.sol");
 
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
@@ -26,7 +30,7 @@ fn word(bits: std::ops::RangeInclusive<usize>) -> impl proptest::strategy::Strat
 /// Compiles `slots[2] = expression` over `a` and `b`, with a profile of `seen`, and checks `cases` on the code.
 fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: impl Fn(Word, Word) -> Option<Word>) {
     let text = format!(
-        "import './AMMStrategyBase.sol'; contract Strategy is AMMStrategyBase {{
+        "import './AMMStrategyBase.sol'; {IDIOMS} contract Strategy is AMMStrategyBase {{
             function afterSwap(TradeInfo calldata t) external returns (uint256 bid, uint256 ask) {{
                 (uint256 a, uint256 b) = (slots[0], slots[1]); slots[2] = {expression}; }}
             function afterInitialize(uint256, uint256) external returns (uint256 bid, uint256 ask) {{}}
@@ -37,7 +41,8 @@ fn check(expression: &str, seen: &[[Word; 2]], cases: &[[Word; 2]], expected: im
         let options = Options { warm_up, simd, recompiles: false, verifies: true, ..Options::default() };
         Strategy::deploy(program.clone(), &profiles, options)
     };
-    answer(&deploy(u64::MAX, SimdLevel::new()), seen, BackEnd::Scalar);
+    let profiled = deploy(u64::MAX, SimdLevel::new());
+    seen.chunks(LANES).for_each(|seen| _ = answer(&profiled, seen, BackEnd::Scalar));
     let in_columns = simd_levels().into_iter().map(|level| (BackEnd::Columns, level));
     let compile = |(back_end, level)| {
         let strategy = deploy(1, level);
