@@ -1,7 +1,8 @@
 //! Chooses the back end by what a call costs on each, as measured on the work itself.
 //!
 //! Columns win on long fixed-point arithmetic, and scalar code on short integers and on loops whose lanes part ways. Where
-//! the line lies depends on the processor, so no estimate does as well as a few stretches on each.
+//! the line lies depends on the processor, so no estimate does as well as a few stretches on each. Scalar code goes
+//! first, as the checks need it anyway.
 
 use std::time::Duration;
 
@@ -16,8 +17,10 @@ const CLOSE: f64 = 1.5;
 const RETRY_ONE_IN: u32 = 8;
 /// Later stretches would only give the back end in use more chances of a lucky time.
 const MOST_STRETCHES: u32 = 16;
-/// Scalar code is tried once the columns have run for so many times as long as they took to compile.
-const PATIENCE: u32 = 4;
+/// One that is behind by this factor after two stretches has lost.
+const HOPELESS: f64 = 1.8;
+/// Columns are compiled once scalar code has run for so many times as long as it took to compile.
+const PATIENCE: u32 = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Trial {
@@ -47,11 +50,12 @@ impl Trials {
     pub fn choose(&self, simulations: usize, compile_time: Duration) -> BackEnd {
         let Some(class) = size_class(simulations) else { return BackEnd::Scalar };
         let [scalar, columns] = self.0[class];
-        let tries_scalar = columns.stretches >= STRETCHES && columns.total >= PATIENCE * compile_time;
-        let is_scalar = match scalar.stretches {
-            0 => tries_scalar,
-            1..STRETCHES => columns.stretches >= STRETCHES,
-            _ if columns.stretches < STRETCHES => false,
+        let tries_columns = scalar.stretches >= STRETCHES && scalar.total >= PATIENCE * compile_time;
+        let is_hopeless = columns.least_per_call > scalar.least_per_call.map(|least| HOPELESS * least);
+        let is_scalar = match columns.stretches {
+            0 => !tries_columns,
+            2.. if is_hopeless => true,
+            1..STRETCHES => false,
             _ if scalar.least_per_call < columns.least_per_call => !columns.is_retried_beside(scalar),
             _ => scalar.is_retried_beside(columns),
         };
@@ -61,8 +65,9 @@ impl Trials {
     /// Notes how long a stretch took. That includes the calls that it left to the interpreter, but no compiling.
     pub fn record(&mut self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
         let Some(class) = size_class(simulations).filter(|_| calls > 0) else { return };
+        let is_alone = self.0[class][BackEnd::Columns as usize].stretches == 0;
         let (trial, per_call) = (&mut self.0[class][back_end as usize], time.as_secs_f64() / calls as f64);
-        if trial.stretches < MOST_STRETCHES {
+        if trial.stretches < MOST_STRETCHES || is_alone {
             trial.least_per_call = Some(trial.least_per_call.map_or(per_call, |least| least.min(per_call)));
         }
         trial.stretches = trial.stretches.saturating_add(1);
@@ -88,7 +93,7 @@ mod tests {
     #[test]
     fn the_faster_back_end_gets_nearly_all_the_work() {
         for (nanoseconds, faster) in [([100, 60], BackEnd::Columns), ([60, 100], BackEnd::Scalar)] {
-            let all = choices(128, nanoseconds, Duration::from_millis(1));
+            let all = choices(128, nanoseconds, Duration::from_micros(100));
             assert_eq!(all.iter().filter(|&&back_end| back_end != faster).count(), 4);
             assert_eq!(all[99], faster);
         }
@@ -100,19 +105,25 @@ mod tests {
         for stretch in 0..100 {
             let back_end = trials.choose(128, Duration::ZERO);
             let micros = match back_end {
-                BackEnd::Columns => 100,
-                BackEnd::Scalar if stretch < 10 => 130,
-                BackEnd::Scalar => 70,
+                BackEnd::Scalar => 100,
+                BackEnd::Columns if stretch < 10 => 130,
+                BackEnd::Columns => 70,
             };
             trials.record(back_end, 128, Duration::from_micros(micros), 1_000);
         }
         let [scalar, columns] = trials.0[size_class(128).unwrap()];
-        assert!(scalar.stretches > 3 * columns.stretches);
+        assert!(columns.stretches > 3 * scalar.stretches);
+    }
+
+    #[test]
+    fn columns_that_are_far_slower_get_only_two_stretches() {
+        let all = choices(128, [40, 100], Duration::ZERO);
+        assert_eq!(all.iter().filter(|&&back_end| back_end == BackEnd::Columns).count(), 2);
     }
 
     #[test]
     fn small_groups_and_short_jobs_compile_only_once() {
         assert_eq!(choices(15, [100, 1], Duration::ZERO), [BackEnd::Scalar; 100]);
-        assert_eq!(choices(128, [1, 100], Duration::from_secs(1)), [BackEnd::Columns; 100]);
+        assert_eq!(choices(128, [100, 1], Duration::from_secs(1)), [BackEnd::Scalar; 100]);
     }
 }

@@ -7,6 +7,7 @@ use fastsweep_market::{Board, Fees};
 use fastsweep_sol::ir::Word;
 
 use super::Code;
+use super::layout::Layout;
 use super::plan::{ALL, CALLED, LANE_COUNT};
 use crate::Slots;
 use crate::code::Ending;
@@ -16,8 +17,8 @@ use crate::ssa::result;
 pub(crate) struct Batch {
     code: Arc<Code>,
     frame: Frame,
-    /// One for each simulation.
-    rows: Vec<f64>,
+    /// For each place in a row, every simulation's limb.
+    limbs: Vec<Vec<f64>>,
 }
 
 /// The lanes of a run, by how their calls ended.
@@ -34,26 +35,29 @@ impl Batch {
             frame.columns()[usize::from(column)].fill(constant);
         }
         frame.set_mask(ALL.0 as Index, Mask::MAX);
-        Self { frame, rows: vec![0.0; simulations * layout.row_length], code }
+        Self { frame, limbs: vec![vec![0.0; simulations]; layout.row_length], code }
     }
 
-    fn row_of(&self, simulation: usize) -> std::ops::Range<usize> {
-        let length = self.code.layout.row_length;
-        simulation * length..(simulation + 1) * length
+    fn row(&self, simulation: usize) -> Vec<f64> {
+        self.limbs.iter().map(|kept| kept[simulation]).collect()
+    }
+
+    fn change_row(&mut self, simulation: usize, change: impl FnOnce(&Layout, &mut [f64])) {
+        let mut row = self.row(simulation);
+        change(&self.code.layout, &mut row);
+        self.limbs.iter_mut().zip(row).for_each(|(kept, limb)| kept[simulation] = limb);
     }
 
     pub fn write_row(&mut self, simulation: usize, slots: &Slots, parameters: &[Word]) {
-        let row = self.row_of(simulation);
-        self.code.layout.write_row(&mut self.rows[row], slots, parameters);
+        self.change_row(simulation, |layout, row| layout.write_row(row, slots, parameters));
     }
 
     pub fn write_slot(&mut self, simulation: usize, slot: usize, word: Word) {
-        let row = self.row_of(simulation);
-        self.code.layout.write_slot(&mut self.rows[row], slot, word);
+        self.change_row(simulation, |layout, row| layout.write_slot(row, slot, word));
     }
 
     pub fn read_row(&self, simulation: usize, slots: &mut Slots) {
-        self.code.layout.read_row(&self.rows[self.row_of(simulation)], slots);
+        self.code.layout.read_row(&self.row(simulation), slots);
     }
 
     fn column(&mut self, column: Index) -> &Column {
@@ -79,6 +83,7 @@ impl Batch {
         Outcome { quoted, others: called & !quoted }
     }
 
+    /// A column at a time, as one lane of many columns would not fit the cache: they all start in the same few sets.
     fn load(&mut self, simulations: &[usize], boards: &Boards) {
         let (layout, columns) = (&self.code.layout, self.frame.columns());
         for (lane, &simulation) in simulations.iter().enumerate().take(LANES) {
@@ -87,20 +92,25 @@ impl Batch {
             for &(field, column) in &layout.trade {
                 columns[usize::from(column)][lane] = trade[field];
             }
-            let row = &self.rows[simulation * layout.row_length..][..layout.row_length];
-            for &(place, column) in &layout.loads {
-                columns[usize::from(column)][lane] = row[place];
+        }
+        for &(place, column) in &layout.loads {
+            let kept = &self.limbs[place];
+            for (limb, &simulation) in columns[usize::from(column)].iter_mut().zip(simulations) {
+                *limb = kept[simulation];
             }
         }
     }
 
-    /// Writes the slots of these lanes to their rows.
+    /// Keeps the slots of these lanes.
     pub fn store(&mut self, simulations: &[usize], lanes: Mask) {
         let (layout, columns) = (&self.code.layout, self.frame.columns());
-        for lane in lanes_of(lanes) {
-            let row = &mut self.rows[simulations[lane] * layout.row_length..][..layout.row_length];
-            for &(place, column) in &layout.stores {
-                row[place] = columns[usize::from(column)][lane];
+        let is_every_lane = lanes.count_ones() as usize == simulations.len();
+        for &(place, column) in &layout.stores {
+            let (kept, column) = (&mut self.limbs[place], &columns[usize::from(column)]);
+            let mut keep = |simulation: usize, limb| kept[simulation] = limb;
+            match is_every_lane {
+                true => simulations.iter().zip(column).for_each(|(&simulation, &limb)| keep(simulation, limb)),
+                false => lanes_of(lanes).for_each(|lane| keep(simulations[lane], column[lane])),
             }
         }
     }

@@ -147,7 +147,7 @@ impl Lowering<'_> {
         let overrun = self.plan.logic(Logic::And, bound, excess_bits);
 
         let passing = self.plan.variable_mask(self.active);
-        self.plan.instructions.push(Instruction::SkipIfNone(overrun));
+        self.plan.instructions.push(Instruction::SkipIfNone { mask: overrun, is_likely: true });
         check(self);
         self.plan.set_mask(passing, self.active);
         self.plan.instructions.push(Instruction::EndSkip);

@@ -9,6 +9,9 @@ use super::terms::{Bounds, Term};
 use super::{Held, Lowering, Unsupported};
 use crate::ssa::{End, Exit, Inst, Label, RegionId, Statement, Value};
 
+/// With this share of the lanes, most turns have none.
+const NEARLY_EMPTY: f64 = 0.002;
+
 type Lowered = Result<(), Unsupported>;
 
 /// The end of a block, where lanes wait until the others are there.
@@ -94,7 +97,7 @@ impl<'a> Lowering<'a> {
 
     fn arm(&mut self, region: RegionId, label: Label, lanes: Register) -> Result<Option<ArmEnd>, Unsupported> {
         let at_end = self.plan.variable_mask(NONE);
-        self.plan.instructions.push(Instruction::SkipIfNone(lanes));
+        self.plan.instructions.push(Instruction::SkipIfNone { mask: lanes, is_likely: self.occupancy < NEARLY_EMPTY });
         self.plan.open_scope();
         self.active = lanes;
         let args = self.region(region, label)?;

@@ -89,7 +89,7 @@ impl Emitter<'_> {
                     self.store(result, value);
                 }
                 Instruction::Logic { op, result, operands } => self.logic(op, result, operands),
-                Instruction::SkipIfNone(mask) => {
+                Instruction::SkipIfNone { mask, .. } => {
                     let (lanes, body, end) =
                         (self.any_of(mask), self.builder.create_block(), self.builder.create_block());
                     self.builder.ins().brif(lanes, body, &[], end, &[]);

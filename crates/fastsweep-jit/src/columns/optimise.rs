@@ -49,14 +49,12 @@ fn remove_short_skips(plan: &mut Plan) {
     let (mut open, mut runs) = (Vec::new(), 0);
     for (index, instruction) in plan.instructions.iter().enumerate() {
         match instruction {
-            Instruction::Run(Run { kernel: Kernel::MulDiv(_) | Kernel::LacksBits, .. }) | Instruction::Loop => {
-                runs += LEAST_SKIPPED_RUNS
-            }
+            Instruction::Run(Run { kernel: Kernel::MulDiv(_), .. }) | Instruction::Loop => runs += LEAST_SKIPPED_RUNS,
             Instruction::Run(_) => runs += 1,
-            Instruction::SkipIfNone(_) => open.push((index, runs)),
+            &Instruction::SkipIfNone { is_likely, .. } => open.push((index, runs, is_likely)),
             Instruction::EndSkip => {
-                let (start, runs_before) = open.pop().expect("a skip is open");
-                is_kept[start] = runs - runs_before >= LEAST_SKIPPED_RUNS;
+                let (start, runs_before, is_likely) = open.pop().expect("a skip is open");
+                is_kept[start] = runs - runs_before >= if is_likely { 1 } else { LEAST_SKIPPED_RUNS };
                 is_kept[index] = is_kept[start];
             }
             _ => {}

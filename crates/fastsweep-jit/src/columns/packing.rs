@@ -138,7 +138,7 @@ impl Lowering<'_> {
             (self.active, self.running, self.plan.lanes, self.occupancy);
         let at_end = self.plan.variable_mask(NONE);
         let (list, count) = (self.plan.temporary(Storage::Integers), self.plan.temporary(Storage::Mask));
-        self.plan.instructions.push(Instruction::SkipIfNone(entered));
+        self.plan.instructions.push(Instruction::SkipIfNone { mask: entered, is_likely: false });
         let listing = Run { mask: Some(entered), result: Some(count), ..self.plan.draft(Kernel::ListLanes, &[], &[]) };
         self.plan.update(listing, &[list]);
         let outer_scopes = self.plan.hide_scopes(None);

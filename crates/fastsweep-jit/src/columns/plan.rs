@@ -79,8 +79,11 @@ pub(super) enum Instruction {
         result: Register,
         operands: [Register; 2],
     },
-    /// Goes to the matching `EndSkip` if the mask has no lane.
-    SkipIfNone(Register),
+    /// Goes to the matching `EndSkip` if the mask has no lane. If that `is_likely`, the processor predicts it.
+    SkipIfNone {
+        mask: Register,
+        is_likely: bool,
+    },
     EndSkip,
     Loop,
     /// Goes back to the matching `Loop` if the mask has a lane.
@@ -92,7 +95,7 @@ impl Instruction {
         match self {
             Self::Run(run) => run.inputs.iter().copied().chain(run.mask).chain([run.lanes]).collect(),
             Self::Logic { operands, .. } => Registers::from_slice(operands),
-            Self::SkipIfNone(mask) | Self::RepeatIfAny(mask) => Registers::from_slice(&[*mask]),
+            Self::SkipIfNone { mask, .. } | Self::RepeatIfAny(mask) => Registers::from_slice(&[*mask]),
             Self::Immediate { .. } | Self::EndSkip | Self::Loop => Registers::new(),
         }
     }

@@ -36,7 +36,7 @@ impl Plan {
                 Instruction::Logic { op, operands, .. } => {
                     listing.line(format!("{written} = mask.{op:?} {}", names(operands)))
                 }
-                Instruction::SkipIfNone(mask) => listing.open(format!("if any {}", name(mask))),
+                Instruction::SkipIfNone { mask, .. } => listing.open(format!("if any {}", name(mask))),
                 Instruction::EndSkip => listing.close(""),
                 Instruction::Loop => listing.open("loop"),
                 Instruction::RepeatIfAny(mask) => listing.close(format!(" while any {}", name(mask))),

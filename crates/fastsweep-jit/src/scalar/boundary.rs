@@ -128,8 +128,13 @@ impl Lowering<'_> {
 
     pub(super) fn charge(&mut self, index: usize, scale: Scale) {
         let (mut first, mut rows, mut times) = (self.amounts, 1, Known(1));
+        let mut condition = None;
         match scale {
             Scale::Once => {}
+            Scale::Times(count) if self.ssa.range(count).is_bool() => {
+                let count = self.number(count);
+                condition = Some(self.test(count));
+            }
             Scale::Times(count) => {
                 let count = self.number(count);
                 times = self.limb(count);
@@ -154,6 +159,7 @@ impl Lowering<'_> {
         }
         let sums = [0, 1].map(|sum| {
             let amount = self.emit.mul(amounts[sum], times);
+            let amount = condition.map_or(amount, |test| self.emit.select(test, amount, ZERO));
             let before = self.sum_of_charges(sum);
             self.emit.add(before, amount)
         });
