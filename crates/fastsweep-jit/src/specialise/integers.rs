@@ -82,6 +82,15 @@ impl Builder {
             return quotient;
         }
 
+        // Columns would take a long division for it. A product is left to fuse.
+        let is_long = self.parts(dividend) > 2 && !self.range(dividend).is_signed();
+        if let Some(power) =
+            known_divisor.as_ref().filter(|it| is_long && it.is_positive() && it.magnitude().count_ones() == 1)
+            && self.origin(dividend).0 != Op::Mul
+        {
+            let bits = self.constant(power.bits() - 1);
+            return self.shr(dividend, bits);
+        }
         if self.origin(divisor) == (Op::Sqrt, Args::from_slice(&[dividend])) {
             return self.over_own_root(dividend, divisor);
         }

@@ -50,7 +50,7 @@ impl Lowerer<'_> {
         self.when(applies, |this| {
             let (start_bits, exact_bits) = (op(this, Op::BitLength, &[start]), op(this, Op::BitLength, &[exact]));
             let longest = this.offset(start_bits, CLOSING_ROUNDS, span);
-            let rounds = this.small_difference(longest, exact_bits, span);
+            let rounds = op(this, Op::Sub(Some(Int::U256)), &[longest, exact_bits]);
             this.charge_each(rounds, round_gas, span);
 
             // The last estimate is one above the root just when x + 1 is a square.
