@@ -36,6 +36,9 @@ jobs:
           node-version: 22
       - run: rustup default 1.95
       - run: cargo test --release --locked --no-fail-fast -- ${{ matrix.filters }}
+      # These tests' names have no common prefix for a filter to select.
+      - if: matrix.filters
+        run: cargo test --release --locked --test arithmetic --test stages
 
   build:
     strategy:
