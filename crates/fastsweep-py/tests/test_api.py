@@ -88,7 +88,7 @@ def test_parity_passes_and_reports_rows():
 @pytest.mark.parametrize(
     "call, kind, text",
     [
-        (lambda: fastsweep.run(GOLDEN("gas_stuck")), fastsweep.RefusedError, "22,100 each"),
+        (lambda: fastsweep.run(GOLDEN("gas_stuck")), fastsweep.RefusedError, "22,100 gas each"),
         (lambda: fastsweep.run(Strategy(Strategy.load(WIDEN).text + "}")), fastsweep.RefusedError, "Strategy.sol:31"),
         (lambda: Strategy.load(WIDEN).with_constants(BAZE=1), fastsweep.UsageError, "did you mean `BASE`"),
         (lambda: Strategy.load(WIDEN).with_constants(BASE=0.5), fastsweep.UsageError, "whole"),

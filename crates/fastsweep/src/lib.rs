@@ -12,7 +12,7 @@ mod text;
 use std::ffi::OsString;
 use std::io::Write;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use fastsweep_study::{Cluster, Error, Result};
 
 use args::Cli;
@@ -71,12 +71,18 @@ fn print(text: &str) -> std::io::Result<()> {
     }
 }
 
-/// `fastsweep grid.toml` means `fastsweep sweep grid.toml`.
+/// `fastsweep grid.toml` means `fastsweep sweep grid.toml`, and `fastsweep Strategy.sol` means `run`.
 fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let names_command = arguments.get(1).is_some_and(|first| Cli::command().find_subcommand(first).is_some());
-    let is_study = |argument: &OsString| argument.to_string_lossy().to_lowercase().ends_with(".toml");
-    if !names_command && arguments.iter().skip(1).any(is_study) {
-        arguments.insert(1, "sweep".into());
+    let words: Vec<_> = arguments.iter().skip(1).map(|argument| argument.to_string_lossy().to_lowercase()).collect();
+    // Any other first word is a command, or a misspelling for which clap suggests one.
+    let command = match words.first() {
+        Some(first) if first.ends_with(".sol") => Some("run"),
+        Some(first) if first.ends_with(".toml") => Some("sweep"),
+        Some(first) if first.starts_with('-') && words.iter().any(|word| word.ends_with(".toml")) => Some("sweep"),
+        _ => None,
+    };
+    if let Some(command) = command {
+        arguments.insert(1, command.into());
     }
     arguments
 }

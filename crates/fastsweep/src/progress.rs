@@ -20,10 +20,15 @@ impl Progress for Bar {
             _ => "{prefix} {bar:24} {human_pos}/{human_len}, {eta} left {wide_msg}",
         };
         self.0.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        self.0.set_length(total);
+        // Each setter may redraw the bar, so the old position must not meet the new total.
+        self.0.update(|state| {
+            state.set_pos(0);
+            state.set_len(total);
+        });
         self.0.set_message("");
         self.0.set_prefix(plain(stage));
         self.0.reset();
+        self.0.force_draw();
     }
 
     fn advance(&self, simulations: u64) {

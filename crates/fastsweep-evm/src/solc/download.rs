@@ -11,10 +11,9 @@ use alloy_primitives::hex;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use super::LEAST_INSTALL_TIME;
 use super::process::Process;
 use crate::{SOLC_VERSION, ToolchainOptions};
-
-const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 /// The site's `list.json` for one platform.
 #[derive(Deserialize)]
@@ -53,10 +52,11 @@ pub(super) fn download(options: &ToolchainOptions) -> Result<PathBuf, Box<dyn Er
     let staging = tempfile::tempdir_in(&options.cache)?;
     let file = staging.path().join("download");
 
-    let list: List = serde_json::from_slice(&fetch(&format!("{site}/list.json"), &file)?)?;
+    let time_limit = options.time_limit.max(LEAST_INSTALL_TIME);
+    let list: List = serde_json::from_slice(&fetch(&format!("{site}/list.json"), &file, time_limit)?)?;
     let build = list.builds.iter().find(|build| build.version == SOLC_VERSION && build.prerelease.is_none());
     let build = build.ok_or_else(|| format!("{site} does not list this version"))?;
-    let executable = fetch(&format!("{site}/{}", build.path), &file)?;
+    let executable = fetch(&format!("{site}/{}", build.path), &file, time_limit)?;
     if Sha256::digest(executable)[..] != hex::decode(&build.sha256)? {
         return Err(format!("{site}/{} does not have its listed checksum", build.path).into());
     }
@@ -66,10 +66,10 @@ pub(super) fn download(options: &ToolchainOptions) -> Result<PathBuf, Box<dyn Er
     Ok(destination(options))
 }
 
-fn fetch(url: &str, file: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+fn fetch(url: &str, file: &Path, time_limit: Duration) -> Result<Vec<u8>, Box<dyn Error>> {
     let mut curl = Command::new("curl");
     curl.args(["--fail", "--silent", "--show-error", "--location", "--connect-timeout", "30"]);
     curl.arg("--output").arg(file).arg("--url").arg(url);
-    Process::run(&mut curl, "", TIME_LIMIT).map_err(|error| format!("curl {error}"))?;
+    Process::run(&mut curl, "", time_limit).map_err(|error| format!("curl {error}"))?;
     Ok(fs::read(file)?)
 }

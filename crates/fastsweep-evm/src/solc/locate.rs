@@ -9,7 +9,8 @@ use crate::{CompileError, SOLC_VERSION, ToolchainOptions};
 
 /// Where Foundry and py-solc-x keep theirs, after the PATH.
 fn usual_places() -> impl Iterator<Item = PathBuf> {
-    let (svm_name, solcx_name) = (format!("{SOLC_VERSION}/solc-{SOLC_VERSION}"), format!("solc-v{SOLC_VERSION}"));
+    let svm_name = format!("{SOLC_VERSION}/solc-{SOLC_VERSION}");
+    let solcx_name = format!("solc-v{SOLC_VERSION}");
     let home = dirs::home_dir();
     let folders = [
         (home.as_ref().map(|home| home.join(".svm")), svm_name.clone()),

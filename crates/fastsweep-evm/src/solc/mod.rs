@@ -7,11 +7,16 @@ mod npm;
 mod process;
 mod turns;
 
+use std::time::Duration;
+
 pub(crate) use download::official_platform;
 pub(crate) use locate::locate;
 use native::NativeSolc;
 use npm::NpmSolc;
 pub(crate) use turns::Turn;
+
+/// An install or a download gets solc's time limit, but never less than this.
+const LEAST_INSTALL_TIME: Duration = Duration::from_secs(600);
 
 pub(crate) enum Solc {
     Native(NativeSolc),

@@ -7,11 +7,10 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use super::LEAST_INSTALL_TIME;
 use super::process::Process;
 use crate::cache::checksum;
 use crate::{SOLC_VERSION, ToolchainOptions};
-
-const INSTALL_TIME_LIMIT: Duration = Duration::from_secs(600);
 
 pub(crate) struct NpmSolc {
     node: PathBuf,
@@ -79,7 +78,7 @@ impl NpmSolc {
         let mut npm = Command::new(which::which("npm").map_err(|_| "there is no npm to install its package")?);
         npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--prefix"]);
         npm.arg(staging.path()).arg(format!("solc@{SOLC_VERSION}"));
-        Process::run(&mut npm, "", INSTALL_TIME_LIMIT).map_err(|error| format!("npm {error}"))?;
+        Process::run(&mut npm, "", self.time_limit.max(LEAST_INSTALL_TIME)).map_err(|error| format!("npm {error}"))?;
         if self.folder.exists() {
             fs::remove_dir_all(&self.folder).map_err(unwritable)?;
         }

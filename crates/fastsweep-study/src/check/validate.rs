@@ -47,7 +47,8 @@ pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validat
     let survey = survey(simulator, &deployed, &Seeds::first(SEEDS)?)?;
     let mut warnings = source_warnings(source);
     if survey.peak > SAFE_GAS {
-        warnings.push("the official engine silently ignores each call that runs out of gas".to_owned());
+        let warning = "calls are near or over the gas limit, and the official engine silently ignores any that run out";
+        warnings.push(warning.to_owned());
     }
     Ok(Validation {
         name: deployed.name,

@@ -57,7 +57,7 @@ impl Failure {
     pub(crate) fn diagnostic(&self) -> Diagnostic {
         self.with_help(match self.seed {
             Some(_) => {
-                "the official engine hides this and keeps the old fees; `--engine evm` gives the score that results"
+                "the official engine ignores such a call and keeps the old fees; `--engine evm` gives that score"
             }
             None => "the official `amm-match run` fails on this, and gives no score",
         })
@@ -131,12 +131,12 @@ pub(crate) fn describe_breach(entry: Entry, needed: &str, filled: usize) -> Stri
     let each = grouped(GAS_TO_FILL_A_SLOT);
     let reason = match entry {
         _ if (filled as u64) * GAS_TO_FILL_A_SLOT < entry.gas_limit() / 3 => {
-            "most of that is computing; shorten its loops and count its `sqrt` calls".to_owned()
+            "most of that is computation, so try shorter loops or fewer calls of `sqrt`".to_owned()
         }
         Entry::AfterSwap => {
-            format!("it fills {filled} empty slots at {each} each; set them in afterInitialize or pack them")
+            format!("it fills {filled} empty slots at {each} gas each; fill them in afterInitialize, or use fewer")
         }
-        _ => format!("it fills {filled} empty slots at {each} each; leave some for later calls or pack them"),
+        _ => format!("it fills {filled} empty slots at {each} gas each; leave some for later calls, or use fewer"),
     };
     format!("runs out of gas: it needs {needed} and has {}; {reason}", grouped(entry.gas_limit()))
 }

@@ -125,7 +125,7 @@ fn between_the_bounds_revm_decides() {
         panic!()
     };
     assert!(calls_on_revm > 1 && (245_000..250_000).contains(&peak), "{calls_on_revm} calls, peak {peak}");
-    assert!(screened(&ten_slots_and(100), "0..3").unwrap_err().contains("it fills 10 empty slots at 22,100 each"));
+    assert!(screened(&ten_slots_and(100), "0..3").unwrap_err().contains("it fills 10 empty slots at 22,100 gas each"));
 }
 
 /// Fills 20 slots over its first calls. Each later call computes `n` for `rounds` rounds, and then does `stores`.

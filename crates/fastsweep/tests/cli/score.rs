@@ -102,7 +102,7 @@ fn a_file_that_cannot_be_submitted_gets_no_score() {
         (strategy("uint256 stored;", "return (stored, 2);"), "storage"),
         (strategy(&deep, &format!("return (f({}) % 7, 2);", ["trade.timestamp % 2 + 5"; 20].join(", "))), "too deep"),
         (strategy("", &format!("{large} return (1, 2);")), "at most 24576"),
-        (golden("gas_stuck"), "22,100 each"),
+        (golden("gas_stuck"), "22,100 gas each"),
     ];
     for (text, cause) in cases {
         desk.write("s.sol", text);
@@ -158,6 +158,14 @@ fn bad_flags_are_named() {
         desk.run(&format!("run widen_decay.sol {flags}")).expect(2, &[cause]);
     }
     assert_eq!(desk.read("widen_decay.sol"), golden("widen_decay"));
+}
+
+#[test]
+fn a_file_alone_is_scored_and_a_misspelled_command_is_corrected() {
+    let desk = Desk::with(&["fixed_50"]);
+    desk.run("fixed_50.sol --seeds 1 --steps 20 --no-parity").expect(0, &["fixed_50 Edge:"]);
+    desk.run("tuen tune.toml").expect(2, &["'tuen'", "'tune'"]);
+    desk.run("--seeds 1 grid.toml").expect(2, &["cannot read grid.toml"]);
 }
 
 #[test]

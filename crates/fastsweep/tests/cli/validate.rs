@@ -65,6 +65,6 @@ fn text_and_json_have_the_same_warnings() {
     let document = desk.json("validate s.sol");
     let warnings = document["warnings"].as_array().unwrap().iter().map(|warning| warning.as_str().unwrap());
     let warnings: Vec<_> = warnings.collect();
-    assert!(warnings[0].contains("more than 50,000") && warnings[1].contains("runs out of gas"), "{warnings:?}");
+    assert!(warnings[0].contains("more than 50,000") && warnings[1].contains("the gas limit"), "{warnings:?}");
     desk.run("validate s.sol").expect(0, &warnings);
 }
