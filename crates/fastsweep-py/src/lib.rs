@@ -8,7 +8,7 @@ mod runner;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use fastsweep_study::{Cause, Cluster, Error, Source};
+use fastsweep_study::{Cause, Cluster, Error, Source, StrategyTable};
 use pyo3::create_exception;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
@@ -64,6 +64,19 @@ fn with_constants(file: File, constants: Vec<(String, String)>) -> PyResult<Stri
     Ok(fastsweep_study::with_constants(&source(&file), &constants).map_err(raised)?.text().to_owned())
 }
 
+/// A table's shape, and its cells as digits. `layout` is TOML.
+#[pyfunction]
+fn table(file: File, name: &str, layout: &str) -> PyResult<(Vec<usize>, Vec<String>)> {
+    let table = StrategyTable::find(&source(&file), name, layout).map_err(raised)?;
+    Ok((table.shape().to_vec(), table.cells().iter().map(ToString::to_string).collect()))
+}
+
+#[pyfunction]
+fn with_table(file: File, name: &str, layout: &str, cells: Vec<String>) -> PyResult<String> {
+    let changed = StrategyTable::find(&source(&file), name, layout).and_then(|table| table.with_cells(&cells));
+    Ok(changed.map_err(raised)?.text().to_owned())
+}
+
 /// For the checks that the Python half makes.
 #[pyfunction]
 fn usage_error(message: &str) -> PyErr {
@@ -91,5 +104,8 @@ mod _native {
     #[pymodule_export]
     use super::runner::Runner;
     #[pymodule_export]
-    use super::{FastsweepError, RefusedError, UsageError, constants, do_job, load, main, usage_error, with_constants};
+    use super::{
+        FastsweepError, RefusedError, UsageError, constants, do_job, load, main, table, usage_error, with_constants,
+        with_table,
+    };
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use fastsweep::Files;
 use fastsweep_study::{
-    Edges, Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Source, TraceOptions, TuneOptions,
-    json,
+    Edges, Error, Journal, MarketChanges, ParityDocument, ParityOptions, Result, Scales, Source, TraceOptions,
+    TuneOptions, json,
 };
 use pyo3::prelude::*;
 
@@ -143,20 +143,21 @@ impl Runner {
         })
     }
 
-    /// `options` are the budget, the time, the tuner's seed and the method.
+    /// `options` are the budget, the time, the tuner's seed, the method, and the run to take scales from.
     fn tune(
         &self,
         py: Python,
         study: GivenStudy,
         seeds: Option<GivenSeeds>,
-        options: (Option<u64>, Option<Duration>, u64, Option<String>),
+        options: (Option<u64>, Option<Duration>, u64, Option<String>, Option<PathBuf>),
         out: Option<PathBuf>,
     ) -> PyResult<Searched> {
         self.work(py, |runner| {
             let study = study.read(runner, &self.market, seeds)?;
-            let (budget, time, tuner_seed, method) = options;
+            let (budget, time, tuner_seed, method, scales_from) = options;
+            let scales = scales_from.as_deref().map(Scales::load).transpose()?.unwrap_or_default();
             let method = method.map(|name| name.parse()).transpose().map_err(Error::usage)?;
-            let options = TuneOptions { budget, time, tuner_seed, method };
+            let options = TuneOptions { budget, time, tuner_seed, method, scales };
             let (tuning, files) = match out {
                 Some(out) => fastsweep::tune(runner, &study, &options, Some(&out))?,
                 None => (runner.tune(&study, &options, &Journal::temporary()?)?, Files::default()),

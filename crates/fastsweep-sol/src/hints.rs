@@ -8,7 +8,7 @@ use crate::rules::{has_license, pattern};
 use crate::{Diagnostic, FileId, Source};
 
 /// Entrants report that the challenge's site refuses a longer source. The official validator has no such limit.
-const SITE_CHARACTERS: usize = 50_000;
+pub const SITE_CHARACTERS: usize = 50_000;
 
 /// What the statement around an error may hold, and the help for it.
 static HINTS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {

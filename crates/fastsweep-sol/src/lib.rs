@@ -18,6 +18,7 @@ mod quoter;
 mod role;
 mod rules;
 mod source;
+mod stand_in;
 mod symbols;
 mod tunable;
 mod types;
@@ -25,14 +26,17 @@ mod watch;
 
 pub use base_files::{BASE_FILES, BaseFiles};
 pub use diagnostic::{Diagnostic, nearest};
-pub use hints::{length_warning, source_warnings, with_hint};
+pub use hints::{SITE_CHARACTERS, length_warning, source_warnings, with_hint};
 pub use lower::FIRST_PARAMETER_OFFSET;
 pub use parse::MAX_SOURCE_BYTES;
 pub use quoter::Quoter;
 pub use role::Role;
 pub use rules::check_rules;
 pub use source::{FileId, Position, Source, Span, official_bytes};
-pub use tunable::{Assignment, Number, Tunable, Tunables};
+pub use stand_in::StandIn;
+pub use tunable::{
+    Assignment, ByteOrder, CellType, Number, StaleComment, Table, TableLayout, Tunable, Tunables, decimal,
+};
 pub use watch::{Watched, compile_watching};
 
 /// Compiles what the market can reach: the constructor, the three callbacks and all that they call.
@@ -56,13 +60,17 @@ pub struct Template {
     /// Solidity that does the same, given the parameters in calldata from [`FIRST_PARAMETER_OFFSET`] on. It serves to
     /// measure gas, and could not be submitted.
     pub text: String,
+    /// For the hex strings that are varied. Only these can make the data of two such programs differ.
+    pub stand_ins: Vec<StandIn>,
 }
 
 /// `None` if no number is varied, or the candidate does not compile so.
 pub fn compile_template(source: &Source) -> Option<Template> {
     let varied = Some(source.varied()).filter(|varied| !varied.is_empty())?;
     let unit = parse::parse(source.text(), FileId::Strategy).ok()?;
-    lower::lower_template(&symbols::Symbols::new(source, &unit).ok()?, varied)
+    let (program, mut text) = lower::lower_template(&symbols::Symbols::new(source, &unit).ok()?, varied)?;
+    let stand_ins = StandIn::put_into(&mut text, source);
+    Some(Template { program, text, stand_ins })
 }
 
 /// A function or a modifier, from its first word to the end of its body.

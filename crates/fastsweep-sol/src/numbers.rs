@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use solang_parser::pt::{self, CodeLocation, ContractPart, Expression, SourceUnitPart, Statement};
 
+use crate::ir::Int;
 use crate::{Span, ast, with_stack};
 
 /// The place that a number has in an expression.
@@ -17,6 +18,39 @@ pub(crate) enum Use {
     Divisor,
     /// The 100 in `x * 95 / 100`.
     DivisorOfProduct,
+    /// Added to something.
+    Term,
+    /// The 7 in `b == 7`.
+    Selector,
+    /// Of an array literal.
+    Element,
+}
+
+impl Use {
+    pub const ALL: [Self; 9] = [
+        Self::Plain,
+        Self::Index,
+        Self::Structure,
+        Self::Factor,
+        Self::Divisor,
+        Self::DivisorOfProduct,
+        Self::Term,
+        Self::Selector,
+        Self::Element,
+    ];
+
+    pub fn is_arithmetic(&self) -> bool {
+        matches!(self, Self::Factor | Self::Divisor | Self::DivisorOfProduct | Self::Term)
+    }
+}
+
+/// An array literal of numbers, or of like arrays of them.
+pub(crate) struct ArrayOfNumbers<'a> {
+    pub name: &'a str,
+    pub shape: Vec<usize>,
+    /// With the last axis running fastest.
+    pub elements: Vec<Span>,
+    pub int: Option<Int>,
 }
 
 /// A literal, or arithmetic on literals alone such as `95 * 1e16`. Another literal can take its place.
@@ -31,6 +65,11 @@ pub(crate) struct Numbers<'a> {
     /// In source order.
     pub inline: Vec<Inline<'a>>,
     pub named: FxHashSet<(&'a str, Use)>,
+    pub arrays: Vec<ArrayOfNumbers<'a>>,
+    /// The name and the parts of each hex string inside a function.
+    pub hex_strings: Vec<(&'a str, Vec<Span>)>,
+    /// The variable that is being declared or assigned, and the type of its elements.
+    variable: Option<(&'a str, Option<Int>)>,
     /// The functions that pass a parameter on as an index, with its position.
     index_parameters: FxHashSet<(&'a str, usize)>,
     function: &'a str,
@@ -69,6 +108,55 @@ fn is_literal(expression: &Expression) -> bool {
     })
 }
 
+/// Whether it is a product, or a sum with one.
+fn has_product(expression: &Expression) -> bool {
+    with_stack(|| match expression.strip_parentheses() {
+        Expression::Multiply(..) => true,
+        Expression::Add(_, a, b) | Expression::Subtract(_, a, b) => has_product(b) || has_product(a),
+        _ => false,
+    })
+}
+
+/// The adjacent literals that a hex string is joined from.
+pub(crate) fn hex_parts(expression: &Expression) -> Option<Vec<Span>> {
+    let Expression::HexLiteral(parts) = expression.strip_parentheses() else { return None };
+    Some(parts.iter().map(|part| part.loc.into()).collect())
+}
+
+/// The integer type that a type's name has at its core, as `int16[4][2]` has `int16`.
+fn int_in(ty: &Expression) -> Option<Int> {
+    match *ty {
+        Expression::Type(_, pt::Type::Int(bits)) => Some(Int { bits, signed: true }),
+        Expression::Type(_, pt::Type::Uint(bits)) => Some(Int { bits, signed: false }),
+        Expression::ArraySubscript(_, ref element, _) => with_stack(|| int_in(element)),
+        _ => None,
+    }
+}
+
+impl ArrayOfNumbers<'_> {
+    /// A number counts as an array without axes.
+    fn of(expression: &Expression) -> Option<Self> {
+        match expression {
+            _ if is_literal(expression) => {
+                Some(Self { name: "", shape: Vec::new(), elements: vec![expression.loc().into()], int: None })
+            }
+            Expression::FunctionCall(_, callee, arguments) if arguments.len() == 1 => {
+                let int = int_in(callee)?;
+                let number = Self::of(&arguments[0]).filter(|number| number.int.is_none())?;
+                Some(Self { int: Some(int), ..number })
+            }
+            Expression::ArrayLiteral(_, items) => {
+                let rows = items.iter().map(Self::of).collect::<Option<Vec<_>>>()?;
+                let first = rows.first().filter(|first| rows.iter().all(|row| row.shape == first.shape))?;
+                let shape = [&[rows.len()], &first.shape[..]].concat();
+                let int = first.int;
+                Some(Self { name: "", shape, elements: rows.into_iter().flat_map(|row| row.elements).collect(), int })
+            }
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Numbers<'a> {
     pub fn find(text: &'a str, unit: &'a pt::SourceUnit) -> Self {
         let mut numbers =
@@ -77,6 +165,8 @@ impl<'a> Numbers<'a> {
         for _ in 0..3 {
             numbers.inline.clear();
             numbers.named.clear();
+            numbers.arrays.clear();
+            numbers.hex_strings.clear();
             for function in functions(unit) {
                 numbers.function = function.name.as_ref().map_or("constructor", |name| &text[name.loc.range()]);
                 numbers.parameters =
@@ -104,11 +194,28 @@ impl<'a> Numbers<'a> {
                 condition.iter().chain(next).for_each(|part| self.expression(part, Use::Structure));
                 body.iter().for_each(|body| self.statement(body, used_as));
             }
-            Statement::Expression(_, value)
-            | Statement::VariableDefinition(_, _, Some(value))
-            | Statement::Return(_, Some(value)) => self.expression(value, used_as),
+            Statement::VariableDefinition(_, declaration, Some(value)) => {
+                self.variable = Some((ast::name(&declaration.name), int_in(&declaration.ty)));
+                self.expression(value, used_as);
+                self.variable = None;
+            }
+            Statement::Expression(_, Expression::Assign(_, target, value))
+                if let Expression::Variable(name) = &**target =>
+            {
+                self.variable = Some((&name.name, None));
+                self.expression(value, used_as);
+                self.variable = None;
+            }
+            Statement::Expression(_, value) | Statement::Return(_, Some(value)) => self.expression(value, used_as),
             _ => {}
         })
+    }
+
+    fn array(&mut self, array: ArrayOfNumbers<'a>) {
+        let (name, declared) = self.variable.unwrap_or((self.function, None));
+        let function = self.function;
+        self.inline.extend(array.elements.iter().map(|&span| Inline { function, span, used_as: Use::Element }));
+        self.arrays.push(ArrayOfNumbers { name, int: array.int.or(declared), ..array });
     }
 
     fn expression(&mut self, expression: &'a Expression, used_as: Use) {
@@ -129,9 +236,20 @@ impl<'a> Numbers<'a> {
                 self.expression(base, Use::Plain);
             }
             Parenthesis(_, inner) => self.expression(inner, used_as),
+            ArrayLiteral(..) if let Some(array) = ArrayOfNumbers::of(expression) => self.array(array),
+            HexLiteral(_) => {
+                let name = self.variable.map_or(self.function, |(name, _)| name);
+                self.hex_strings.extend(hex_parts(expression).map(|parts| (name, parts)));
+            }
+            Equal(_, a, b) | NotEqual(_, a, b) => {
+                self.operands([(a, within(Use::Selector)), (b, within(Use::Selector))])
+            }
+            Add(_, a, b) | AssignAdd(_, a, b) => self.operands([(a, within(Use::Term)), (b, within(Use::Term))]),
             ArraySubscript(_, base, Some(index)) => self.operands([(base, Use::Plain), (index, Use::Index)]),
             ConditionalOperator(_, condition, yes, no) => {
-                self.operands([(condition, Use::Plain), (yes, used_as), (no, used_as)])
+                // The zero of `w * (z < 0 ? 0 : z)` is no weight.
+                let arm = if matches!(used_as, Use::Factor | Use::Term) { Use::Plain } else { used_as };
+                self.operands([(condition, Use::Plain), (yes, arm), (no, arm)])
             }
             New(_, inner) => self.expression(inner, Use::Structure),
             FunctionCall(_, callee, arguments) => {
@@ -149,8 +267,7 @@ impl<'a> Numbers<'a> {
                 self.operands([(a, within(Use::Factor)), (b, within(Use::Factor))])
             }
             Divide(_, a, b) | AssignDivide(_, a, b) => {
-                let of_product = matches!(a.strip_parentheses(), Multiply(..));
-                let divisor = if of_product { Use::DivisorOfProduct } else { Use::Divisor };
+                let divisor = if has_product(a) { Use::DivisorOfProduct } else { Use::Divisor };
                 self.operands([(a, within(Use::Plain)), (b, within(divisor))]);
             }
             ShiftLeft(_, a, b)

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use num_traits::Signed;
+use num_traits::{Signed, Zero};
 
 use crate::Number;
 use crate::numbers::Use;
@@ -13,6 +13,8 @@ pub enum Role {
     SlotIndex,
     UnitScale,
     Structure,
+    /// It is compared for equality, so it names a case and has no near values.
+    Selector,
     /// A constant that is defined through others of the user's.
     Derived,
 }
@@ -24,6 +26,7 @@ impl fmt::Display for Role {
             Self::SlotIndex => "an index",
             Self::UnitScale => "a unit scale",
             Self::Structure => "part of the code's structure",
+            Self::Selector => "a selector",
             Self::Derived => "follows other constants",
         })
     }
@@ -31,8 +34,8 @@ impl fmt::Display for Role {
 
 const INDEX_WORDS: [&str; 3] = ["SLOT", "IDX", "INDEX"];
 const UNIT_WORDS: [&str; 9] = ["ONE", "WAD", "RAY", "BP", "BPS", "SCALE", "UNIT", "PRECISION", "DENOM"];
-/// WAD, a basis point in WAD, and the basis points in one.
-const UNIT_EXPONENTS: [usize; 3] = [18, 14, 4];
+/// WAD, a basis point in WAD, the steps from WAD to six and nine digits, and the basis points in one.
+const UNIT_EXPONENTS: [usize; 5] = [18, 14, 12, 9, 4];
 
 /// `n` if the number is 10^n, and at least 100.
 fn exponent_of_ten(value: &Number) -> Option<usize> {
@@ -45,6 +48,10 @@ pub(crate) fn of_inline(text: &str, value: &Number, used_as: Use) -> Role {
         (Use::Index, _) => Role::SlotIndex,
         (Use::Structure, _) => Role::Structure,
         _ if text.contains("0x") || text.contains("<<") => Role::Structure,
+        (Use::Selector, _) => Role::Selector,
+        (Use::Element, _) => Role::Parameter,
+        // Only a weight that is yet to be tuned is written so.
+        (Use::Factor | Use::Term, _) if value.integer().is_some_and(Zero::is_zero) => Role::Parameter,
         _ if value.integer().is_some_and(|value| value.abs() <= 1.into()) => Role::Structure,
         (Use::DivisorOfProduct, Some(_)) | (_, Some(18)) => Role::UnitScale,
         (Use::Factor | Use::Divisor, Some(exponent)) if UNIT_EXPONENTS.contains(&exponent) => Role::UnitScale,
@@ -63,6 +70,8 @@ pub(crate) fn of_constant(name: &str, text: &str, value: &Number, uses: &[Use]) 
         Role::UnitScale
     } else if uses.contains(&Use::Structure) || text.contains("0x") || text.contains("<<") || text.contains("type(") {
         Role::Structure
+    } else if uses.contains(&Use::Selector) && value.integer().is_some() && !uses.iter().any(Use::is_arithmetic) {
+        Role::Selector
     } else {
         Role::Parameter
     }

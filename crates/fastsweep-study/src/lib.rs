@@ -72,7 +72,7 @@ pub use fastsweep_evm::{CallbackGas, MAX_CODE_BYTES, ToolchainOptions};
 pub use fastsweep_jit::{GAS_LIMIT, Options as JitOptions, SAFE_GAS};
 pub use fastsweep_market::{Draws, MarketConfig, SimdLevel, Trade, Trader};
 pub use fastsweep_sol::ir::Word;
-pub use fastsweep_sol::{Number, Source, length_warning};
+pub use fastsweep_sol::{Number, Source, StaleComment, length_warning};
 pub use insight::calls::{TracedCall, WatchedValue, as_double};
 pub use insight::explain::{Explanation, Gap, Portrait, Stretch, Tercile, Timeline};
 pub use insight::profile::{Cost, FunctionCost, LineCost, Profile};
@@ -85,11 +85,13 @@ pub use score::paired::{Outliers, Paired, SeedDiff};
 pub use score::run::{Comparison, Score};
 pub use score::slow_calls::SlowCalls;
 pub use search::batch::Edges;
-pub use search::init::{Draft, DraftNumber, Proposal};
+pub use search::init::{Draft, DraftBytes, DraftNumber, Proposal};
 pub use search::rank::{Entrant, Leaderboard, RankedFile};
-pub use search::study::{Grid, Notation, Study, Subgrid};
+pub use search::study::{End, Grid, Limits, Notation, RangeEnd, StrategyTable, Study, Subgrid};
 pub use search::sweep::{Ranked, Sweep};
-pub use search::tune::{Generation, Method, Stopped, TuneOptions, Tuning};
+pub use search::tune::{
+    Convergence, GainLeft, Generation, Method, Scales, Stopped, TUNING_FILE, Trend, TuneOptions, Tuning,
+};
 pub use seeds::Seeds;
 pub use store::folder::{Folder, PendingFile};
 pub use store::journal::Journal;

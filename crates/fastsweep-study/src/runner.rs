@@ -8,12 +8,12 @@ use crate::engine::simulator::{MAX_WORKERS, Simulator};
 use crate::insight::profile::{self, Profile};
 use crate::insight::{explain, trace};
 use crate::score::{confirm, run};
-use crate::search::{batch, init, rank, sweep, tune};
+use crate::search::{batch, init, rank, sweep, tune, vary};
 use crate::store::journal::store_of;
 use crate::{
-    Comparison, Draft, Edges, Entrant, Explanation, Grid, Journal, Leaderboard, ParityOptions, ParityReport, Policy,
-    Result, Score, Seeds, Settings, Simulation, Source, Study, Sweep, Trace, TraceOptions, TraceWriter, TracedCall,
-    Trial, TuneOptions, Tuning, Validation, load_strategy, with_constants,
+    Comparison, Draft, Edges, Engine, Entrant, Explanation, Grid, Journal, Leaderboard, ParityOptions, ParityReport,
+    Policy, Result, Score, Seeds, Settings, Simulation, Source, Study, Sweep, Trace, TraceOptions, TraceWriter,
+    TracedCall, Trial, TuneOptions, Tuning, Validation, load_strategy, with_constants,
 };
 
 /// Holds the threads and the compiled code. Keep one for as long as you have work with the same settings.
@@ -55,6 +55,18 @@ impl Runner {
     /// Like [`Study::load`], against the base files of these settings.
     pub fn load_study(&self, path: &Path, constants: &[(String, String)]) -> Result<Study> {
         Study::load_with_base_files(path, constants, self.simulator.base_files())
+    }
+
+    /// A study of the strategy at `path`, without a file. Each of `varied` is an argument of `--vary`.
+    pub fn study_varying(&self, path: &Path, constants: &[(String, String)], varied: &[String]) -> Result<Study> {
+        let strategy = self.load_strategy(path, &[])?;
+        let mut prober = self.simulator.in_market(self.simulator.market)?;
+        // A range needs no run of solc: the search checks what it finds there.
+        prober.toolchain = None;
+        prober.engine = Engine::Native;
+        let fixed: Vec<_> = constants.iter().map(|(name, _)| name.as_str()).collect();
+        let text = vary::study_text(&prober, &with_constants(&strategy, constants)?, varied, &fixed)?;
+        Study::from_arguments(path, &strategy, constants, &text)
     }
 
     /// Scores a strategy. `each` sees its name and its simulations, in seed order.
@@ -123,7 +135,12 @@ impl Runner {
 
     /// Lists a strategy's numbers, and finds by trial a range for each one that is worth varying.
     pub fn draft(&self, source: &Source) -> Result<Draft> {
-        init::draft(&self.simulator, source)
+        init::draft(&self.simulator, source, init::Scope::All)
+    }
+
+    /// Like [`Runner::draft`], for the numbers that an older version of the strategy lacks.
+    pub fn draft_new_since(&self, source: &Source, older: &Source) -> Result<Draft> {
+        init::draft(&self.simulator, source, init::Scope::NewSince(older))
     }
 
     /// Takes a block of fresh seeds from the ledger beside `best`, unless a file cannot be submitted.

@@ -5,6 +5,13 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// The chance of wrongly calling the best candidate beaten, over all comparisons together.
 pub(crate) const ALPHA: f64 = 0.05;
 
+/// Fewer seeds get no interval: they usually miss the rare large losses, and then no formula is wide enough.
+pub(crate) const LEAST_INTERVAL_SEEDS: u64 = 30;
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    Summary::of(values).mean()
+}
+
 /// A running mean and variance. Values are added in seed order, so the bits do not depend on threads.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Summary {
@@ -13,16 +20,26 @@ pub(crate) struct Summary {
     /// What rounding has taken from the sum.
     lost: f64,
     squares: f64,
+    cubes: f64,
 }
 
 impl Summary {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let mut summary = Self::default();
+        summary.extend(values);
+        summary
+    }
+
     pub fn add(&mut self, value: f64) {
         let before = value - if self.count == 0 { value } else { self.mean() };
         let sum = self.sum + value;
         self.lost += if self.sum.abs() >= value.abs() { (self.sum - sum) + value } else { (value - sum) + self.sum };
         self.sum = sum;
         self.count += 1;
-        self.squares += before * (value - self.mean());
+        let square = before * (value - self.mean());
+        let count = self.count as f64;
+        self.cubes += before / count * (square * (count - 2.0) - 3.0 * self.squares);
+        self.squares += square;
     }
 
     /// Adds `a - b`, seed by seed.
@@ -43,6 +60,29 @@ impl Summary {
     /// `None` for a single value.
     pub fn se(&self) -> Option<f64> {
         (self.count > 1).then(|| (self.squares.max(0.0) / (self.count - 1) as f64 / self.count as f64).sqrt())
+    }
+
+    /// The standard deviation of the values.
+    pub fn deviation(&self) -> Option<f64> {
+        self.se().map(|se| se * (self.count as f64).sqrt())
+    }
+
+    /// A 95% interval for the true mean.
+    ///
+    /// Differences in edge are skewed by rare large losses, and Student's interval is then too short on that side. So
+    /// each side is the longer of Student's and of Hall's (1992), which corrects for the skewness.
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        let se = self.se().filter(|_| self.count >= LEAST_INTERVAL_SEEDS)?;
+        let critical = critical_value(self.count as usize, 2);
+        // A third of the skewness of the mean.
+        let bend = self.cubes / (3.0 * self.squares * self.squares.sqrt());
+        let corrected = |quantile: f64| match bend.abs() > 1e-9 && bend.is_finite() {
+            true => (libm::cbrt(1.0 + 3.0 * bend * (quantile - bend / 2.0)) - 1.0) / bend,
+            false => quantile,
+        };
+        let below = corrected(critical).max(critical);
+        let above = (-corrected(-critical)).max(critical);
+        Some([self.mean() - below * se, self.mean() + above * se])
     }
 }
 
@@ -75,6 +115,18 @@ mod tests {
         summary.extend([2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0]);
         assert_eq!(summary.mean(), 5.0);
         assert!((summary.se().unwrap() - (32.0_f64 / 7.0 / 8.0).sqrt()).abs() < 1e-15);
+    }
+
+    /// One seed in twenty has a loss of some 30 times the usual noise.
+    #[test]
+    fn intervals_cover_the_mean_of_differences_with_rare_losses() {
+        use rand::{Rng, SeedableRng};
+        let mut rng = rand_pcg::Pcg64::seed_from_u64(0);
+        let mut diff = || rng.gen_range(-1.0..1.0) - if rng.gen_bool(0.05) { rng.gen_range(0.0..40.0) } else { 0.0 };
+        let intervals = (0..2_000).map(|_| Summary::of((0..128).map(|_| diff())).interval().unwrap());
+        let covered = intervals.filter(|[low, high]| (*low..=*high).contains(&-1.0)).count();
+        assert!(covered >= 1_860, "{covered}");
+        assert_eq!(Summary::of([1.0, 2.0, 3.0, 4.0]).interval(), None);
     }
 
     #[test]

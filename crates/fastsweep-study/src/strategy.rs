@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use alloy_primitives::hex;
-use fastsweep_sol::{Diagnostic, MAX_SOURCE_BYTES, Number, Source, Tunables};
+use fastsweep_sol::{Assignment, Diagnostic, MAX_SOURCE_BYTES, Number, Source, Tunables};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use sha2::{Digest, Sha256};
 
@@ -80,7 +80,7 @@ pub(crate) fn tunables(source: &Source) -> Result<Tunables> {
 /// The name and the value of each number that can be set: the constants, and then the numbers inside functions.
 pub fn constants(source: &Source) -> Result<Params> {
     let tunables = tunables(source)?;
-    let named = tunables.list().iter().zip(0..);
+    let named = tunables.list().iter().zip(0..).filter(|(tunable, _)| !tunable.is_of_table());
     Ok(Params(named.filter_map(|(tunable, index)| Some((tunable.name.clone(), tunables.value(index)?))).collect()))
 }
 
@@ -94,11 +94,20 @@ pub fn with_constants(source: &Source, constants: &[(impl AsRef<str>, impl AsRef
     if constants.is_empty() {
         return Ok(source.clone());
     }
-    // It is a file of its own, and not one candidate of many.
-    Ok(set_constants(&tunables(source)?, constants)?.with_varied(Vec::new()))
+    let tunables = tunables(source)?;
+    Ok(tunables.write(&assignments(&tunables, constants)?))
 }
 
-pub(crate) fn set_constants(tunables: &Tunables, constants: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Source> {
+/// Says that these two tunables are written in the same place.
+pub(crate) fn overlap(tunables: &Tunables, pair: [usize; 2]) -> Diagnostic {
+    let [number, cell] = pair.map(|tunable| &tunables.list()[tunable].name);
+    Diagnostic::of_file(format!("`{number}` holds `{cell}`, and both are set")).help("remove one of the two")
+}
+
+pub(crate) fn assignments(
+    tunables: &Tunables,
+    constants: &[(impl AsRef<str>, impl AsRef<str>)],
+) -> Result<Vec<Assignment>> {
     let misuse = |index: usize, error: Diagnostic| {
         let (name, value) = &constants[index];
         Error::bad_argument(&format!("{}={}", name.as_ref(), value.as_ref()), error)
@@ -118,6 +127,9 @@ pub(crate) fn set_constants(tunables: &Tunables, constants: &[(impl AsRef<str>, 
         };
         entries.push((tunable, text));
     }
-    let assignments = tunables.resolve(&entries).map_err(|(index, error)| misuse(index, error))?;
-    Ok(tunables.apply(&assignments))
+    let set: Vec<_> = entries.iter().map(|&(tunable, _)| tunable).collect();
+    if let Some(pair) = tunables.overlap(&set) {
+        return Err(Error::bad_argument(&tunables.list()[pair[0]].name, overlap(tunables, pair)));
+    }
+    tunables.resolve(&entries).map_err(|(index, error)| misuse(index, error))
 }

@@ -11,7 +11,8 @@ const FAR: u64 = 1_000_000;
 
 /// A question if `value` is far from what the file has for this constant. Zero is the same in every unit.
 pub(crate) fn unit_question(tunables: &Tunables, tunable: usize, value: &BigInt) -> Option<String> {
-    let written = tunables.value(tunable)?;
+    // In a table, a cell near zero says nothing of the unit.
+    let written = tunables.value(tunable).filter(|_| !tunables.list()[tunable].is_of_table())?;
     let sizes = [written.integer()?, value].map(BigInt::magnitude);
     let smaller = *sizes.iter().min()?;
     let larger = *sizes.iter().max()?;

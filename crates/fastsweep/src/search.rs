@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use fastsweep_study::{
-    Entrant, Folder, Leaderboard, Number, Ranked, RankedFile, Result, Runner, Seeds, Source, Study, Sweep, TuneOptions,
-    Tuning, json,
+    Entrant, Folder, Leaderboard, Number, Ranked, RankedFile, Result, Runner, Seeds, Source, Study, Sweep, TUNING_FILE,
+    TuneOptions, Tuning, json,
 };
 
 use crate::commands::short_name;
@@ -16,10 +16,12 @@ const WINNER: &str = "Strategy.sol";
 const TABLE: &str = "ranking.csv";
 const REPORT: &str = "report.html";
 
-fn open(runner: &Runner, study: &Study, options: &str, result: &str, out: Option<&Path>) -> Result<Folder> {
+/// Searches with one `course` share a folder, and so a journal, wherever each of them stops.
+fn open(runner: &Runner, study: &Study, [course, stop]: [&str; 2], result: &str, out: Option<&Path>) -> Result<Folder> {
     let name = short_name(study.inputs().first().map_or(Path::new("study"), |path| path));
-    let hash = runner.key(&[&study.fingerprint(), options]);
-    Folder::open(out, &name, &hash, &[WINNER, TABLE, REPORT, result], study.inputs())
+    let shared = Folder::default_path(&name, &runner.key(&[&study.fingerprint(), course]));
+    let hash = runner.key(&[&study.fingerprint(), course, stop]);
+    Folder::open(out.or(Some(&shared)), &name, &hash, &[WINNER, TABLE, REPORT, result], study.inputs())
 }
 
 fn save(folder: &Folder, result: PathBuf, sweep: &Sweep, report: String) -> Result<Files> {
@@ -38,7 +40,7 @@ fn save(folder: &Folder, result: PathBuf, sweep: &Sweep, report: String) -> Resu
 pub fn sweep(runner: &Runner, study: &Study, out: Option<&Path>) -> Result<(Sweep, Files)> {
     const RESULT: &str = "sweep.json";
     let grid = study.grid()?;
-    let folder = open(runner, study, "sweep", RESULT, out)?;
+    let folder = open(runner, study, ["sweep", ""], RESULT, out)?;
     let sweep = runner.sweep(grid, folder.journal())?;
     let result = folder.write(RESULT, json(&sweep))?;
     save(&folder, result, &sweep, report::sweep(&sweep)).map(|files| (sweep, files))
@@ -46,10 +48,10 @@ pub fn sweep(runner: &Runner, study: &Study, out: Option<&Path>) -> Result<(Swee
 
 /// Like [`sweep`], for the tuner.
 pub fn tune(runner: &Runner, study: &Study, options: &TuneOptions, out: Option<&Path>) -> Result<(Tuning, Files)> {
-    const RESULT: &str = "tune.json";
-    let folder = open(runner, study, &format!("{options:?}"), RESULT, out)?;
+    let stop = format!("{:?} {:?}", options.budget, options.time);
+    let folder = open(runner, study, [&options.course(), &stop], TUNING_FILE, out)?;
     let tuning = runner.tune(study, options, folder.journal())?;
-    let result = folder.write(RESULT, json(&tuning))?;
+    let result = folder.write(TUNING_FILE, json(&tuning))?;
     save(&folder, result, &tuning.finalists_on_search_seeds, report::tuning(&tuning)).map(|files| (tuning, files))
 }
 

@@ -13,9 +13,13 @@ const element = (id) => document.getElementById(id);
 const axis = (title, more) => ({
   title: { text: title, standoff: 6 }, gridcolor: colors.rule, zerolinecolor: colors.other, automargin: true, ...more,
 });
-/** Error bars of 95%, and a tooltip with one standard error, as in the tables. */
-const withErrors = (errors, color) => ({
-  error_y: { array: errors.map((se) => 1.96 * (se ?? 0)), color, thickness: 1.2, width: 0 },
+/** Error bars for the 95% intervals of `means`, and a tooltip with one standard error, as in the tables. */
+const withErrors = (means, errors, intervals, color) => ({
+  error_y: {
+    symmetric: false, color, thickness: 1.2, width: 0,
+    array: intervals.map((interval, index) => (interval ? interval[1] - means[index] : 0)),
+    arrayminus: intervals.map((interval, index) => (interval ? means[index] - interval[0] : 0)),
+  },
   customdata: errors.map((se) => (se === null ? "" : ` ± ${se.toFixed(3)}`)),
   hovertemplate: "%{text}: %{y:.3f}%{customdata}<extra></extra>",
 });

@@ -26,11 +26,13 @@ chart(element("size-share"), bothArms((arm) => ({
 })), { xaxis: sizeAxis(), yaxis: axis("share", { tickformat: ".0%", rangemode: "tozero" }) });
 
 if (data.terciles.length) {
+  const diffs = data.terciles.map((third) => third.mean_edge - third.reference_mean_edge);
   chart(element("terciles"), [{
     mode: "markers", marker: { color: colors.own, size: 9 },
     x: [data.terciles.map((third) => third.draw), data.terciles.map((_, index) => ["low", "mid", "high"][index % 3])],
-    y: data.terciles.map((third) => third.mean_edge - third.reference_mean_edge),
-    text: data.terciles.map((third) => third.draw), ...withErrors(data.terciles.map((third) => third.se), colors.own),
+    y: diffs,
+    text: data.terciles.map((third) => third.draw),
+    ...withErrors(diffs, data.terciles.map((third) => third.se), data.terciles.map((third) => third.interval), colors.own),
   }], { xaxis: axis("", { dividercolor: colors.rule }), yaxis: axis("difference in edge", { hoverformat: ".2f" }) });
 }
 

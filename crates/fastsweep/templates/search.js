@@ -34,10 +34,11 @@ const TOP = 30;
 const topOf = (isTied) => {
   const ranks = [...data.fromBest.slice(0, TOP).keys()].filter((index) => data.tied[index] === isTied);
   const color = isTied ? colors.own : colors.other;
+  const [y, errors, intervals] = [data.fromBest, data.errors, data.intervals].map((all) => ranks.map((index) => all[index]));
   return {
     name: isTied ? "the best, or tied with it" : "beaten", mode: "markers", marker: { color, size: 8 }, showlegend: true,
-    x: ranks.map((index) => index + 1), y: ranks.map((index) => data.fromBest[index]), text: ranks.map((index) => `rank ${index + 1}`),
-    ...withErrors(ranks.map((index) => data.errors[index]), color),
+    x: ranks.map((index) => index + 1), y, text: ranks.map((index) => `rank ${index + 1}`),
+    ...withErrors(y, errors, intervals, color),
   };
 };
 chart(element("top"), [topOf(true), topOf(false)], {
@@ -91,9 +92,9 @@ for (const { axes: [columns, rows], gains, origin } of ofAllGrids("maps")) {
   });
 }
 
-for (const { axis: values, gains, errors, holds_the_others, origin } of slices) {
+for (const { axis: values, gains, errors, intervals, holds_the_others, origin } of slices) {
   const isDense = gains.length > 60;
-  const points = { x: values.positions, y: gains, text: values.labels, mode: isDense ? "lines" : "lines+markers", line: { color: colors.own }, ...withErrors(errors, colors.own) };
+  const points = { x: values.positions, y: gains, text: values.labels, mode: isDense ? "lines" : "lines+markers", line: { color: colors.own }, ...withErrors(gains, errors, intervals, colors.own) };
   points.error_y.visible = !isDense;
   chart(newFigure("slices", values.name + origin + (holds_the_others ? "" : ", the best candidate for each value")),
     [points, ring(values.best, gains[values.positions.indexOf(values.best)], colors.bad)],

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from . import _native
 from ._options import Options, Seeds, doubles, each_market, runner, spell_seeds
 from ._policy import Adapter, Policy
-from ._strategy import Path, Strategy, Value, as_file, spell, spell_all
+from ._strategy import Layout, Path, Strategy, Value, as_file, spell, spell_all, toml_entries, toml_value
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
     from typing_extensions import Unpack
 
-#: For each constant: one value, a list of values, or a range with the keys `from`, `to`, `step` and `scale`.
+#: For each name or pattern: one value, a list, or a range with the keys `from`, `to`, `within`, `step` and `scale`.
 Params = Mapping[str, Value | Iterable[Value] | Mapping[str, Value]]
 Result = dict[str, Any]
 
@@ -33,22 +33,20 @@ class Batch(NamedTuple):
     failed_calls: list[int]
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(spell(value), ensure_ascii=False)
-
-
 def _study(
-    subject: Strategy | Path, params: Params | None, reference: Strategy | Path | None, allow_failures: bool = False
+    subject: Strategy | Path,
+    params: Params | None,
+    reference: Strategy | Path | None,
+    tables: Mapping[str, Layout] | None,
+    limits: Mapping[str, int] | None,
+    allow_failures: bool = False,
 ) -> Path | tuple[tuple[str, str], tuple[str, str] | None, str]:
     if params is not None:
-        lines = [f"{_toml(name)} = {_toml(values)}" for name, values in params.items()]
-        text = "\n".join([f"allow_failures = {spell(allow_failures)}", "[params]", *lines])
-        return as_file(subject), None if reference is None else as_file(reference), text
-    if isinstance(subject, Strategy) or reference is not None or allow_failures:
+        lines = [f"allow_failures = {spell(allow_failures)}", "[params]", *toml_entries(params)]
+        lines += ["[tables]", *toml_entries(tables or {})]
+        lines += ["[limits]", *(f"{toml_value(name)} = {spell(limit)}" for name, limit in (limits or {}).items())]
+        return as_file(subject), None if reference is None else as_file(reference), "\n".join(lines)
+    if isinstance(subject, Strategy) or reference is not None or tables or limits or allow_failures:
         raise _native.usage_error("give a strategy with `params`, or else only the path of a study file")
     return subject
 
@@ -96,6 +94,8 @@ def sweep(
     *,
     seeds: Seeds | None = None,
     reference: Strategy | Path | None = None,
+    tables: Mapping[str, Layout] | None = None,
+    limits: Mapping[str, int] | None = None,
     race: bool = False,
     out: Path | None = None,
     **options: Unpack[Options],
@@ -105,7 +105,7 @@ def sweep(
     With `out` it keeps the command's files there, and resumes from them.
     """
     given = None if seeds is None else spell_seeds(seeds)
-    return _searched(*runner(options).sweep(_study(subject, params, reference), given, race, out))
+    return _searched(*runner(options).sweep(_study(subject, params, reference, tables, limits), given, race, out))
 
 
 def tune(
@@ -114,18 +114,22 @@ def tune(
     *,
     seeds: Seeds | None = None,
     reference: Strategy | Path | None = None,
+    tables: Mapping[str, Layout] | None = None,
+    limits: Mapping[str, int] | None = None,
     allow_failures: bool = False,
     budget: int | None = None,
     seconds: float | None = None,
     tuner_seed: int = 0,
     method: Literal["cma", "diagonal", "refine"] | None = None,
+    scales_from: Path | None = None,
     out: Path | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Searches the ranges of a study, which is given as for `sweep`. With `params` the seeds are 2000..99999."""
     given = spell_seeds(seeds) if seeds is not None else None if params is None else "2000..99999"
-    search = (budget, None if seconds is None else timedelta(seconds=seconds), tuner_seed, method)
-    return _searched(*runner(options).tune(_study(subject, params, reference, allow_failures), given, search, out))
+    search = (budget, None if seconds is None else timedelta(seconds=seconds), tuner_seed, method, scales_from)
+    study = _study(subject, params, reference, tables, limits, allow_failures)
+    return _searched(*runner(options).tune(study, given, search, out))
 
 
 def rank(

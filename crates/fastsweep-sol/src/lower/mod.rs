@@ -35,7 +35,7 @@ use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_spe
 use crate::symbols::{Scope, Symbols};
 use crate::types::{Signature, Type};
 use crate::watch::Watchable;
-use crate::{Diagnostic, FileId, Span, Template, with_stack};
+use crate::{Diagnostic, FileId, Span, with_stack};
 use builder::Builder;
 use constant::Constant;
 pub(crate) use operator::Operator;
@@ -142,11 +142,11 @@ pub(crate) fn lower(symbols: &Symbols) -> std::result::Result<Program, Vec<Diagn
     lower_with(&mut Lowerer::new(symbols))
 }
 
-/// With the `varied` numbers as parameters.
-pub(crate) fn lower_template(symbols: &Symbols, varied: &[Span]) -> Option<Template> {
+/// With the `varied` numbers as parameters. It also returns the template's text.
+pub(crate) fn lower_template(symbols: &Symbols, varied: &[Span]) -> Option<(Program, String)> {
     let mut lowerer = Lowerer { parameters: Parameters::new(varied), ..Lowerer::new(symbols) };
     let program = lower_with(&mut lowerer).ok()?;
-    Some(Template { program, text: lowerer.template_text() })
+    Some((program, lowerer.template_text()))
 }
 
 /// With the `chosen` values reported under their indices. It also returns all that could be chosen.

@@ -17,6 +17,7 @@ use fastsweep_sol::{Diagnostic, Source};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::gas::Purpose;
 use super::parity::{ParityOptions, compare_locally, engines_disagree};
 use crate::engine::evaluate::{Candidate, evaluate};
 use crate::engine::evaluation::Evaluation;
@@ -57,6 +58,13 @@ impl Verification {
     /// Whether a call may have run out of gas unseen.
     pub fn may_run_out_of_gas(&self) -> bool {
         *self == Self::Skipped { near_gas_limit: true }
+    }
+
+    pub(crate) fn code_bytes(&self) -> Option<u64> {
+        match *self {
+            Self::Verified { code_bytes, .. } => Some(code_bytes as u64),
+            _ => None,
+        }
     }
 
     /// The most gas that a call of the run needs.
@@ -292,9 +300,30 @@ pub(crate) fn clear_candidates(
     seeds: &Seeds,
     store: &dyn ResultStore,
 ) -> Result<Vec<Result<Cleared>>> {
+    clear_for(Purpose::Ranking, simulator, sources, seeds, store)
+}
+
+/// Like [`clear_candidates`], for results that only steer a search. A template's price is kept, and needs no margin.
+pub(crate) fn screen_candidates(
+    simulator: &Simulator,
+    sources: &[Source],
+    seeds: &Seeds,
+    needs_prices: bool,
+    store: &dyn ResultStore,
+) -> Result<Vec<Result<Cleared>>> {
+    clear_for(Purpose::Steering { needs_prices }, simulator, sources, seeds, store)
+}
+
+fn clear_for(
+    purpose: Purpose,
+    simulator: &Simulator,
+    sources: &[Source],
+    seeds: &Seeds,
+    store: &dyn ResultStore,
+) -> Result<Vec<Result<Cleared>>> {
     let sources: Vec<_> = sources.iter().map(|source| simulator.with_base_files(source)).collect();
     let evaluations = match simulator.engine {
-        Engine::Native => super::gas::evaluate_candidates(simulator, &sources, seeds, store)?,
+        Engine::Native => super::gas::evaluate_candidates(simulator, &sources, seeds, purpose, store)?,
         Engine::Evm => {
             let candidate = |source| Candidate { source, backend: Backend::Evm, prepared: None };
             evaluate(simulator, &sources.iter().map(candidate).collect::<Vec<_>>(), seeds, Request::EDGES, store)?

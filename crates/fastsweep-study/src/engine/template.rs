@@ -47,8 +47,11 @@ pub(super) fn prepare_template(
     options: JitOptions,
 ) -> Result<Prepared> {
     let (template, family) = family_of(simulator, source)?;
-    let artifact = family.bytecode(simulator, source, &template)?;
-    let deployed = Machine::default().deploy_template(artifact, &template.program.parameters);
+    let mut artifact = family.bytecode(simulator, source, &template)?.clone();
+    for stand_in in &template.stand_ins {
+        stand_in.patch(&mut artifact.creation).ok_or_else(|| has_no_template(source))?;
+    }
+    let deployed = Machine::default().deploy_template(&artifact, &template.program.parameters);
     let evm = open_on_evm(simulator, source, deployed)?.code;
     let bytecode = Bytecode { contract: evm.contract, prices: family.prices.clone() };
     let strategy = Strategy::deploy(template.program, profiles, options).priced_by(Box::new(bytecode));

@@ -23,6 +23,8 @@ pub struct Paired {
     pub mean_diff: f64,
     /// `None` for one seed.
     pub se: Option<f64>,
+    /// Of 95%, for the true mean difference. `None` for fewer than 30 seeds.
+    pub interval: Option<[f64; 2]>,
     pub median_diff: f64,
     /// The seeds on which the first did better.
     pub wins: u64,
@@ -47,16 +49,10 @@ pub struct Outliers {
     pub se_without: Option<f64>,
 }
 
-fn summary_of(diffs: impl IntoIterator<Item = f64>) -> Summary {
-    let mut summary = Summary::default();
-    summary.extend(diffs);
-    summary
-}
-
 impl Paired {
     /// `diffs` has a difference for each of the seeds.
     pub(crate) fn of(seeds: &Seeds, diffs: &[f64]) -> Self {
-        let summary = summary_of(diffs.iter().copied());
+        let summary = Summary::of(diffs.iter().copied());
         let mut rising: Vec<_> =
             (0..).zip(diffs).map(|(index, &diff)| SeedDiff { seed: seeds.get(index), diff }).collect();
         rising.sort_by(|a, b| a.diff.total_cmp(&b.diff));
@@ -65,6 +61,7 @@ impl Paired {
             n: summary.count(),
             mean_diff: summary.mean(),
             se: summary.se(),
+            interval: summary.interval(),
             median_diff,
             wins: diffs.iter().filter(|&&diff| diff > 0.0).count() as u64,
             losses: diffs.iter().filter(|&&diff| diff < 0.0).count() as u64,
@@ -78,10 +75,10 @@ impl Paired {
 
 fn outliers(mut diffs: Vec<SeedDiff>, median: f64, all: &Summary) -> Option<Outliers> {
     diffs.sort_by(|a, b| (b.diff - median).abs().total_cmp(&(a.diff - median).abs()));
-    let without_first = |count: usize| summary_of(diffs[count..].iter().map(|seed| seed.diff));
+    let without_first = |count: usize| Summary::of(diffs[count..].iter().map(|seed| seed.diff));
     let few = (diffs.len() / 200).max(LISTED_SEEDS).min(diffs.len() / 10);
     let ordinary = without_first(few);
-    let deviation = ordinary.se()? * (ordinary.count() as f64).sqrt();
+    let deviation = ordinary.deviation()?;
     let is_outlier = |seed: &&SeedDiff| (seed.diff - ordinary.mean()).abs() > OUTLIER_DEVIATIONS * deviation;
     let seeds: Vec<_> = diffs[..few].iter().take_while(is_outlier).copied().collect();
 

@@ -5,7 +5,7 @@ use fastsweep_sol::Source;
 use crate::check::verdict::{Checked, check_file, check_source, clear_candidates, clear_files, refusal_apart};
 use crate::engine::result_store::NoStore;
 use crate::engine::simulator::Simulator;
-use crate::strategy::{set_constants, tunables};
+use crate::strategy::{assignments, tunables};
 use crate::{Cause, Failures, Result, Seeds, Verification};
 
 /// One candidate's result.
@@ -29,7 +29,7 @@ pub(crate) fn edges(
 ) -> Result<Vec<Edges>> {
     check_source(simulator, strategy, simulator.engine)?;
     let tunables = tunables(&simulator.with_base_files(strategy))?;
-    let sources = candidates.iter().map(|constants| set_constants(&tunables, constants));
+    let sources = candidates.iter().map(|constants| Ok(tunables.apply(&assignments(&tunables, constants)?)));
     let sources = sources.collect::<Result<Vec<_>>>()?;
 
     simulator.progress().begin("simulating", (sources.len() * seeds.count()) as u64);

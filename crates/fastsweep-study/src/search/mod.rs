@@ -7,3 +7,4 @@ pub(crate) mod rank;
 pub(crate) mod study;
 pub(crate) mod sweep;
 pub(crate) mod tune;
+pub(crate) mod vary;

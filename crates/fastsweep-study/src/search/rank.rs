@@ -40,6 +40,8 @@ pub struct RankedFile {
     /// Against the best, seed by seed.
     pub mean_diff: Option<f64>,
     pub se: Option<f64>,
+    /// Of 95%, for the true `mean_diff`. `None` also for fewer than 30 seeds.
+    pub interval: Option<[f64; 2]>,
     /// Whether these seeds cannot tell it from the best.
     pub tied_with_best: bool,
     /// The path of the first file with the same edge on every seed.
@@ -214,6 +216,7 @@ pub(crate) fn rank(
             mean_edge: Some(contender.edge.mean()),
             mean_diff: Some(gain.mean()),
             se: gain.se(),
+            interval: gain.interval(),
             tied_with_best: contender.is_racing(),
             same_as: (first != index).then(|| entrants[first].path.display().to_string()),
             engine: Some(if evm_reason.is_some() { Engine::Evm } else { simulator.engine }),

@@ -3,16 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 
 use fastsweep_market::has_official_math;
-use fastsweep_sol::{Assignment, Source};
+use fastsweep_sol::{Assignment, Source, StaleComment};
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::race::{Race, Rules};
-use super::study::{Grid, Notation, Study, Subgrid};
+use super::study::{Grid, Notation, RangeEnd, Study, Subgrid};
 use crate::check::verdict::{Checked, check_file, check_source, clear_candidates, refusal_apart};
 use crate::engine::result_store::ResultStore;
 use crate::engine::simulator::Simulator;
-use crate::stats::Summary;
+use crate::stats::{Summary, mean};
 use crate::{Cause, Engine, Error, Failures, Market, Params, Result, Seeds, Verification, digest};
 
 /// Leaders that may be refused before a sweep gives up. Each costs a run of solc.
@@ -24,14 +24,17 @@ pub struct Ranked {
     pub params: Params,
     /// The seeds that it was simulated on: fewer than all if a race dropped it.
     pub n: u64,
-    /// Like the next four, `None` if it is disqualified.
+    /// Like the next six, `None` if it is disqualified.
     pub mean_edge: Option<f64>,
     /// Against the reference, seed by seed.
     pub mean_diff: Option<f64>,
     pub se: Option<f64>,
+    /// Of 95%, for the true `mean_diff`. `None` also for fewer than 30 seeds.
+    pub interval: Option<[f64; 2]>,
     /// Against the first of the ranking, seed by seed, on this candidate's seeds.
     pub diff_from_best: Option<f64>,
     pub se_from_best: Option<f64>,
+    pub interval_from_best: Option<[f64; 2]>,
     /// Whether these seeds cannot tell it from the best.
     pub tied_with_best: bool,
     /// Whether it may run out of gas. That is left open only if solc and revm are turned off.
@@ -63,6 +66,12 @@ pub struct Sweep {
     pub varied: Vec<String>,
     /// Those of them whose best value is at an end of its range, so that a better one may lie outside.
     pub at_edge: Vec<String>,
+    /// The same, each with its end.
+    pub range_ends: Vec<RangeEnd>,
+    /// About ranges whose steps do not reach their end.
+    pub missed_ends: Vec<String>,
+    /// The winner's comments that still quote a value which it has replaced.
+    pub stale_comments: Vec<StaleComment>,
     /// Best first, and the disqualified last.
     pub candidates: Vec<Ranked>,
     #[serde(skip)]
@@ -96,7 +105,9 @@ pub(crate) fn sweep(simulator: &Simulator, grid: &Grid, store: &dyn ResultStore)
     let reference = check_reference(simulator, study, &study.seeds, store)?;
     let rules = Rules::for_ranking(study.race, true);
     let mut ranking = Ranking::new(simulator, study, candidates, &study.seeds, rules, store);
-    let winner = ranking.choose_winner(MOST_WINNERS_TRIED, |_| Ok(()))?;
+    let winner = ranking.choose_winner(MOST_WINNERS_TRIED, |_, winner| {
+        study.limits.check(&winner.source, winner.checked.verification())
+    })?;
     ranking.into_sweep(&reference, winner.map(|(winner, ())| winner), subgrids)
 }
 
@@ -119,7 +130,8 @@ pub(super) fn check_reference(
 }
 
 pub(super) struct Winner {
-    source: Source,
+    pub source: Source,
+    stale_comments: Vec<StaleComment>,
     checked: Checked,
 }
 
@@ -152,20 +164,22 @@ impl<'a> Ranking<'a> {
     }
 
     /// Races until a leader has had all the seeds, has been checked as a file, and has passed `further_test`, which
-    /// gets its index. A refusal disqualifies the leader, and the race goes on without it.
+    /// also gets its index. A refusal disqualifies the leader, and the race goes on without it.
     pub fn choose_winner<T>(
         &mut self,
         most_tries: usize,
-        mut further_test: impl FnMut(usize) -> Result<T>,
+        mut further_test: impl FnMut(usize, &Winner) -> Result<T>,
     ) -> Result<Option<(Winner, T)>> {
         for _ in 0..most_tries {
             self.race.finish()?;
             let Some(leader) = self.race.leader() else { break };
-            let source = self.study.tunables.apply(&self.candidates[leader]);
+            let source = self.study.tunables.write(&self.candidates[leader]);
+            let stale_comments = self.study.tunables.stale_comments(&self.candidates[leader]);
             self.simulator.progress().begin("checking the winner", self.seeds.count() as u64);
             let checked = check_file(self.simulator, &source, self.seeds, self.store);
-            match refusal_apart(checked.and_then(|checked| Ok((checked, further_test(leader)?))))? {
-                Ok((checked, outcome)) => return Ok(Some((Winner { source, checked }, outcome))),
+            let winner = checked.map(|checked| Winner { source, stale_comments, checked });
+            match refusal_apart(winner.and_then(|winner| Ok((further_test(leader, &winner)?, winner))))? {
+                Ok((outcome, winner)) => return Ok(Some((winner, outcome))),
                 Err(refusal) => self.race.disqualify(leader, refusal.cause()),
             }
         }
@@ -193,8 +207,10 @@ impl<'a> Ranking<'a> {
                 mean_edge: is_scored.then(|| contender.edge.mean()),
                 mean_diff: is_scored.then(|| gain.mean()),
                 se: gain.se().filter(|_| is_scored),
+                interval: gain.interval().filter(|_| is_scored),
                 diff_from_best: is_scored.then(|| from_best.mean()),
                 se_from_best: from_best.se().filter(|_| is_scored),
+                interval_from_best: from_best.interval().filter(|_| is_scored),
                 tied_with_best: contender.is_racing(),
                 near_gas_limit: is_scored && contender.results.gas.in_doubt,
                 failures: contender.results.failures.clone(),
@@ -213,12 +229,11 @@ impl<'a> Ranking<'a> {
             Subgrid { varied: subgrid.varied.clone(), members: members.into_iter().collect() }
         };
         let study = self.study;
-        let mut reference_edge = Summary::default();
-        reference_edge.extend(reference.results().edges.iter().copied());
+        let range_ends = self.race.leader().map(|best| study.range_ends(&self.candidates[best])).unwrap_or_default();
         Ok(Sweep {
             strategy: study.strategy().path().to_owned(),
             reference: study.reference.path().to_owned(),
-            reference_mean_edge: reference_edge.mean(),
+            reference_mean_edge: mean(reference.results().edges.iter().copied()),
             reference_verification: reference.verification().clone(),
             engine: self.simulator.engine,
             market: self.simulator.describe_market(),
@@ -229,7 +244,10 @@ impl<'a> Ranking<'a> {
             verification: winner.as_ref().map(|winner| winner.checked.verification().clone()),
             reproduces_golden_seed: has_official_math(),
             varied: study.varied(),
-            at_edge: self.race.leader().map(|best| study.at_edge(&self.candidates[best])).unwrap_or_default(),
+            at_edge: range_ends.iter().map(|own| own.name.clone()).collect(),
+            range_ends,
+            missed_ends: study.missed_ends.clone(),
+            stale_comments: winner.as_ref().map(|winner| winner.stale_comments.clone()).unwrap_or_default(),
             notation: study.notation(),
             subgrids: subgrids.iter().map(by_rank).collect(),
             candidates,

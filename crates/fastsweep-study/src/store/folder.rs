@@ -12,6 +12,7 @@ use crate::{Error, Result, digest};
 
 /// Where output folders go, unless the user names one.
 pub(crate) const DEFAULT_PARENT: &str = "fastsweep-out";
+const HASH_DIGITS: usize = 12;
 const JOURNAL: &str = "journal";
 /// Where the results of other inputs go when a folder is used again.
 const EARLIER: &str = "earlier";
@@ -109,8 +110,8 @@ impl Folder {
         files: &[&str],
         inputs: &[PathBuf],
     ) -> Result<Self> {
-        let owner = inputs_hash[..12].to_owned();
-        let path = path.map_or_else(|| Path::new(DEFAULT_PARENT).join(format!("{name}-{owner}")), Path::to_owned);
+        let owner = inputs_hash[..HASH_DIGITS].to_owned();
+        let path = path.map_or_else(|| Self::default_path(name, inputs_hash), Path::to_owned);
         files.iter().chain([&JOURNAL]).try_for_each(|file| check_output(&path.join(file), inputs))?;
         fs::create_dir_all(&path)
             .map_err(|error| Error::usage(format!("cannot make the folder {}: {error}", path.display())))?;
@@ -134,6 +135,10 @@ impl Folder {
             moved.map_err(|error| Error::unwritable(&shelf, error))?;
         }
         Ok(folder)
+    }
+
+    pub fn default_path(name: &str, hash: &str) -> PathBuf {
+        Path::new(DEFAULT_PARENT).join(format!("{name}-{}", &hash[..HASH_DIGITS]))
     }
 
     pub fn path(&self) -> &Path {

@@ -3,7 +3,7 @@
 use fastsweep_evm::Machine;
 use fastsweep_jit::{Answer, GAS_LIMIT, Lane, Options, Prices, Profiles, Strategy};
 use fastsweep_sol::ir::{Entry, Word};
-use fastsweep_sol::{Assignment, Number, Role, Tunables, compile_template};
+use fastsweep_sol::{Assignment, Number, Role, TableLayout, Tunables, compile_template};
 use fastsweep_study::{Bytecode, MOST_TEMPLATE_GAS, Source, load_strategy};
 use num_bigint::BigInt;
 use rand::{Rng, SeedableRng};
@@ -49,7 +49,8 @@ fn worst_ratio(candidate: &Source, profiles: &Profiles, prices: Prices) -> Optio
     let mut machine = Machine::default();
     let own = machine.deploy(&TOOLCHAIN.compile(candidate).ok()?).unwrap();
     let template = compile_template(candidate).unwrap();
-    let artifact = TOOLCHAIN.compile_unchecked(&template.text).unwrap_or_else(|| panic!("{}", template.text));
+    let mut artifact = TOOLCHAIN.compile_unchecked(&template.text).unwrap_or_else(|| panic!("{}", template.text));
+    template.stand_ins.iter().for_each(|stand_in| stand_in.patch(&mut artifact.creation).unwrap());
     let contract = machine.deploy_template(&artifact, &template.program.parameters).unwrap();
     let strategy = Strategy::deploy(template.program, profiles, Options::default());
     let strategy = strategy.priced_by(Box::new(Bytecode { contract, prices }));
@@ -132,6 +133,24 @@ fn a_template_covers_special_and_costly_values() {
         kinds(["-(2**62)", "2", "1", "3", "2**96 - 1", "true", "2**50", "-(2**80)", "1"]),
         kinds(["-3", "7", "3e15", "3", "(2**70 - 1) * 2**150 + 2**90", "true", "9e15", "-(2**200)", "5"]),
     ]);
+}
+
+#[test]
+fn candidates_that_differ_in_a_hex_string_or_in_a_sign_share_a_template() {
+    let text = EVERY_KIND_OF_NUMBER
+        .replace(
+            "bool constant LEANS",
+            &format!("bytes constant CELLS = hex\"{}\"; bool constant LEANS", "07".repeat(166)),
+        )
+        .replace("return (fee, fee + slots[0]);", "return (fee + uint8(CELLS[t.timestamp % CELLS.length]), fee);");
+    let mut tunables = Tunables::new(&Source::new("cells.sol", &text)).unwrap();
+    let layout =
+        TableLayout { name: "CELLS".into(), cell: "uint8".parse().ok(), knots: vec![2], ..TableLayout::default() };
+    tunables.declare_tables(&[layout]).unwrap();
+    let candidates = [["0", "-11"], ["200", "11"]]
+        .map(|[knot, term]| candidate(&tunables, &[("CELLS.knot[1]", knot), ("afterSwap_2", term)]));
+    assert_eq!(compile_template(&candidates[0]).unwrap().text, compile_template(&candidates[1]).unwrap().text);
+    assert_within_margin(&candidates);
 }
 
 /// Its own code calls a helper for the `i + 1` of a tight loop, which the template has inlined.

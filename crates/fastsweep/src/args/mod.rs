@@ -42,7 +42,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Rank every candidate of a study's grid, and write the winner
-    #[command(after_help = examples!("grid.toml", "sweep grid.toml --race --seeds 0..9999 --out wide"))]
+    #[command(after_help = examples!("grid.toml", "sweep grid.toml --race --seeds 0..9999 --out wide", "sweep Strategy.sol --vary 'FEE_BPS=20..80:5'"))]
     Sweep(SweepArgs),
     /// Compute a strategy's official score
     #[command(after_help = examples!("run Strategy.sol", "run Strategy.sol --set 'BASE=35 * BPS' --csv seeds.csv"))]
@@ -60,10 +60,10 @@ pub enum Command {
     #[command(after_help = examples!("parity Strategy.sol --seeds 200", "parity A.sol B.sol --exact --callbacks 2000"))]
     Parity(ParityArgs),
     /// List a strategy's numbers, and write a first study
-    #[command(after_help = examples!("init Strategy.sol", "init Strategy.sol --out studies/first.toml"))]
+    #[command(after_help = examples!("init Strategy.sol", "init New.sol --new-since Old.sol --out studies/new.toml"))]
     Init(InitArgs),
     /// Search a study's ranges, and write the winner
-    #[command(after_help = examples!("tune tune.toml", "tune tune.toml --time 8h --out overnight"))]
+    #[command(after_help = examples!("tune tune.toml", "tune tune.toml --time 8h --out overnight", "tune New.sol --vary 'OUT_*=-1500..1500' --vary BASE"))]
     Tune(TuneArgs),
     /// Test candidates against your best strategy on seeds that have never been used
     #[command(after_help = examples!("confirm tuned/Strategy.sol --against best/Strategy.sol --promote"))]
@@ -88,6 +88,9 @@ pub struct InitArgs {
     /// The study file to write, or its folder [default: tune.toml beside the strategy]
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
+    /// Vary only the numbers that this older version of the strategy lacks
+    #[arg(long, value_name = "OLD")]
+    pub new_since: Option<PathBuf>,
     /// Has no effect: `init` uses neither solc nor revm
     #[arg(long, hide = true)]
     no_parity: bool,
@@ -97,8 +100,8 @@ pub struct InitArgs {
 
 #[derive(Args)]
 pub struct TuneArgs {
-    /// The study file
-    pub study: PathBuf,
+    #[command(flatten)]
+    pub subject: Subject,
     /// The most simulations for the search [default: 4,000 a constant, and at least 25,000]
     #[arg(long, value_name = "SIMULATIONS", value_parser = count)]
     pub budget: Option<u64>,
@@ -111,10 +114,30 @@ pub struct TuneArgs {
     /// `refine`, `cma` or `diagonal` [default: for up to 3 constants, up to 100, and more]
     #[arg(long)]
     pub method: Option<Method>,
+    /// Start with the step sizes that an earlier run ended on, given its output folder
+    #[arg(long, value_name = "DIR")]
+    pub scales_from: Option<PathBuf>,
     #[command(flatten)]
     pub cluster: ClusterArgs,
     #[command(flatten)]
     pub scoring: Scoring,
+}
+
+/// What a search is about.
+#[derive(Args)]
+pub struct Subject {
+    /// The study file, or a strategy's .sol file to search without one
+    pub study: PathBuf,
+    /// For a .sol file, numbers to vary: `OUT_*=-9..9`, `A=1..9:2` (a step), `A=1..99:log`, `A=1,2,5`, `A=+-3`, or for
+    /// `tune` a name alone; may be repeated
+    #[arg(long, value_name = "NAME=VALUES")]
+    pub vary: Vec<String>,
+}
+
+impl Subject {
+    pub fn is_strategy(&self) -> bool {
+        self.study.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("sol"))
+    }
 }
 
 fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
@@ -167,8 +190,8 @@ pub struct RankArgs {
 
 #[derive(Args)]
 pub struct SweepArgs {
-    /// The study file
-    pub study: PathBuf,
+    #[command(flatten)]
+    pub subject: Subject,
     /// Drop clear losers early
     #[arg(long)]
     pub race: bool,

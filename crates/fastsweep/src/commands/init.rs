@@ -45,7 +45,10 @@ pub fn init(args: &InitArgs) -> Result<Output> {
     let path = study_path(args)?;
     let file = PendingFile::create(&path, std::slice::from_ref(&args.strategy))?;
     let strategy = relative_path(&path, &args.strategy).map_err(|error| Error::unwritable(&path, error))?;
-    let draft = runner.draft(&source)?;
+    let draft = match &args.new_since {
+        Some(older) => runner.draft_new_since(&source, &runner.load_strategy(older, &[])?)?,
+        None => runner.draft(&source)?,
+    };
     drop(runner);
 
     let text = draft.study(&strategy.to_string_lossy());
@@ -64,21 +67,28 @@ pub fn init(args: &InitArgs) -> Result<Output> {
 
 fn describe(page: &mut Page, draft: &Draft, path: &Path) {
     // Every function has its zeros and ones, and they would bury the rest.
-    let listed = draft
-        .numbers
-        .iter()
-        .filter(|number| number.context.is_none() || !matches!(number.proposal, Proposal::LeftOut { .. }));
-    let rows = listed.map(|number| {
+    let entries = draft.entries().into_iter();
+    let listed =
+        entries.filter(|(number, _)| number.context.is_none() || !matches!(number.proposal, Proposal::LeftOut { .. }));
+    let rows = listed.map(|(number, members)| {
         let proposal = match &number.proposal {
             Proposal::Varied { values } => values.clone(),
             Proposal::NeverChangesTheResult { .. } => "left out: it never changes the result".to_owned(),
             Proposal::LeftOut { reason } => format!("left out: {reason}"),
         };
-        vec![number.name.clone(), number.line.to_string(), number.written.clone(), proposal]
+        let line = number.line.to_string();
+        match &number.pattern {
+            Some(pattern) => vec![pattern.clone(), line, count(members as u64, "number"), proposal],
+            None => vec![number.name.clone(), line, number.written.clone(), proposal],
+        }
     });
     page.table(["name", "line", "as written", "in the study"].map(String::from).into(), rows, &[0, 2, 3]);
-    let varied = draft.numbers.iter().filter(|number| matches!(number.proposal, Proposal::Varied { .. })).count();
     page.line("");
+    for string in &draft.hex_strings {
+        let bytes = count(string.bytes as u64, "byte");
+        page.field("Hex string", format!("{} has {bytes}; to tune them, describe them in the study", string.name));
+    }
+    let varied = draft.varied();
     page.field("Study", format!("{}, which varies {}", path.display(), count(varied as u64, "number")));
     page.field(
         "Next",

@@ -1,19 +1,21 @@
 //! `sweep`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use fastsweep_study::{Result, Runner, Seeds, Settings, Study, Sweep, grouped};
+use fastsweep_study::{Error, Params, Result, Runner, Seeds, Settings, Study, Sweep, grouped};
 use serde::Serialize;
 
 use super::{ask, warn_of_text};
-use crate::args::{ClusterArgs, Scoring, SweepArgs};
+use crate::args::{ClusterArgs, Scoring, Subject, SweepArgs};
 use crate::export::{CsvFile, simulation_row};
 use crate::output::{Files, Output};
+use crate::report::winner_cautions;
 use crate::text::{Page, behind_best, count, is_dropped, notes, signed_with_error};
 use crate::{Connect, search};
 
 /// Disqualified candidates whose causes are printed.
 const MOST_CAUSES: usize = 5;
+const MOST_ASSIGNMENTS: usize = 4;
 const DEFAULT_TOP: usize = 20;
 
 /// A sweep whose `candidates` may be only the best.
@@ -25,17 +27,25 @@ struct Document<'a> {
 }
 
 pub fn open_study(
-    path: &Path,
+    subject: &Subject,
     scoring: &Scoring,
     cluster: &ClusterArgs,
     connect: Option<Connect>,
 ) -> Result<(Runner, Study)> {
     let runner = Runner::new(Settings { cluster: cluster.connect(connect)?, ..scoring.settings()? })?;
-    let mut study = runner.load_study(path, &scoring.constants.set)?;
+    let constants = &scoring.constants.set;
+    let mut study = match subject.is_strategy() {
+        true => runner.study_varying(&subject.study, constants, &subject.vary)?,
+        false if subject.vary.is_empty() => runner.load_study(&subject.study, constants)?,
+        false => {
+            return Err(Error::usage("`--vary` goes with a .sol file. In a study, put the range under `[params]`"));
+        }
+    };
     study.set_market(&scoring.market.changes()?);
     scoring.seeds.given()?.into_iter().try_for_each(|seeds| study.set_seeds(seeds))?;
     warn_of_text(study.strategy());
     ask(&study.unit_questions);
+    ask(&study.missed_ends);
     Ok((runner, study))
 }
 
@@ -50,7 +60,12 @@ pub fn write_winner_rows(mut csv: CsvFile, scoring: &Scoring, sweep: &Sweep, see
 
 pub fn sweep(args: &SweepArgs, connect: Option<Connect>) -> Result<Output> {
     let scoring = &args.scoring;
-    let (runner, mut study) = open_study(&args.study, scoring, &args.cluster, connect)?;
+    if args.subject.is_strategy()
+        && (args.subject.vary.is_empty() || args.subject.vary.iter().any(|own| !own.contains('=')))
+    {
+        return Err(Error::usage("a sweep needs a study file, or values as in --vary 'FEE_BPS=20..80:5'"));
+    }
+    let (runner, mut study) = open_study(&args.subject, scoring, &args.cluster, connect)?;
     study.race |= args.race;
     let csv = CsvFile::create(scoring.outputs.csv.as_deref(), study.inputs())?;
     let (mut sweep, mut files) = search::sweep(&runner, &study, scoring.outputs.out.as_deref())?;
@@ -69,6 +84,12 @@ pub fn sweep(args: &SweepArgs, connect: Option<Connect>) -> Result<Output> {
     Ok(Output { passed: files.winner.is_some(), ..output })
 }
 
+/// A candidate of a tuning run may have hundreds of constants.
+fn short_assignments(sweep: &Sweep, params: &Params) -> String {
+    let first = Params(params.0.iter().take(MOST_ASSIGNMENTS).cloned().collect());
+    sweep.notation.assignments(&first) + if params.0.len() > MOST_ASSIGNMENTS { ", ..." } else { "" }
+}
+
 pub fn describe_winner(page: &mut Page, sweep: &Sweep, files: &Files) {
     let disqualified: Vec<_> = sweep
         .candidates
@@ -81,10 +102,8 @@ pub fn describe_winner(page: &mut Page, sweep: &Sweep, files: &Files) {
     disqualified
         .iter()
         .take(MOST_CAUSES)
-        .for_each(|(params, cause)| page.field("", format!("{}: {cause}", sweep.notation.assignments(params))));
-    if !sweep.at_edge.is_empty() {
-        page.field("At an end", format!("{}: a better value may lie outside the range", sweep.at_edge.join(", ")));
-    }
+        .for_each(|(params, cause)| page.field("", format!("{}: {cause}", short_assignments(sweep, params))));
+    winner_cautions(sweep).into_iter().for_each(|(label, text)| page.field(label, text));
     match (&files.winner, &sweep.verification) {
         (Some(winner), Some(verification)) => {
             page.field("Winner", winner.display());
@@ -136,7 +155,13 @@ fn describe(page: &mut Page, sweep: &Sweep, top: usize) {
         page.more(scored.len(), top);
         page.line("");
         let tied = scored.iter().skip(1).filter(|candidate| candidate.tied_with_best).count() as u64;
-        page.field("Tied", format!("{} cannot be told from the best on these seeds", count(tied, "other candidate")));
+        match tied {
+            0 => page.field("Tied", "none: the winner is clearly better than every other candidate"),
+            _ => page.field(
+                "Tied",
+                format!("{} cannot be told from the best on these seeds", count(tied, "other candidate")),
+            ),
+        }
     }
 
     if scored.iter().any(|candidate| is_dropped(sweep, candidate)) {

@@ -32,6 +32,7 @@ pub struct Slice<'a> {
     holds_the_others: bool,
     gains: Vec<f64>,
     errors: Vec<Option<f64>>,
+    intervals: Vec<Option<[f64; 2]>>,
 }
 
 #[derive(Serialize)]
@@ -100,6 +101,7 @@ impl<'a> Surroundings<'a> {
             swing: gains.iter().copied().fold(f64::MIN, f64::max) - gains.iter().copied().fold(f64::MAX, f64::min),
             holds_the_others,
             errors: by_value.values().map(|point| point.se).collect(),
+            intervals: by_value.values().map(|point| point.interval).collect(),
             gains,
         }
     }

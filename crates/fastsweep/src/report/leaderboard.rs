@@ -78,6 +78,7 @@ pub fn leaderboard(leaderboard: &Leaderboard) -> String {
         causes: Table::new(["file", "result", "cause"], causes),
         data: json!({
             "diffs": scored(leaderboard).map(|file| file.mean_diff).collect::<Vec<_>>(),
+            "intervals": scored(leaderboard).map(|file| file.interval).collect::<Vec<_>>(),
             "errors": scored(leaderboard).map(|file| file.se).collect::<Vec<_>>(),
         }),
     })

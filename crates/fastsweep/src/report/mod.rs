@@ -8,13 +8,15 @@ mod landscape;
 mod leaderboard;
 mod ranking;
 mod search;
+mod tuning;
 
 use askama::Template;
 use fastsweep_study::Market;
 
 pub use explain::{explanation, explanation_facts, size_table};
 pub use leaderboard::{leaderboard, leaderboard_facts, leaderboard_table};
-pub use search::{before_and_after, sweep, tuning, tuning_facts};
+pub use search::{sweep, winner_cautions};
+pub use tuning::{before_and_after, tuning, tuning_facts};
 
 /// Labelled lines, which the terminal shows too.
 pub type Facts = Vec<(&'static str, String)>;

@@ -1,23 +1,26 @@
 //! The report of a sweep or a tuning run.
 
 use askama::Template;
-use fastsweep_study::{Method, Ranked, Stopped, Sweep, Tuning};
+use fastsweep_study::{End, Ranked, Sweep, Tuning};
 use serde_json::json;
 
 use super::landscape::Landscape;
 use super::ranking::columns;
+use super::tuning::before_and_after;
 use super::{Facts, Table, market_fact, render};
-use crate::text::{count, is_dropped, paired, signed_with_error, verification};
+use crate::text::{count, is_dropped, signed_with_error, verification};
 
 /// The ranking has the rest.
 const MOST_DISQUALIFIED: usize = 10;
+/// The JSON has the rest.
+const MOST_NAMED: usize = 12;
 
 #[derive(Template)]
 #[template(path = "search.html")]
-struct Page<'a> {
+struct Page {
     title: String,
     facts: Facts,
-    sweep: &'a Sweep,
+    cautions: Facts,
     is_tuning: bool,
     before_and_after: Option<Table>,
     disqualified: Table,
@@ -37,7 +40,37 @@ fn faults(sweep: &Sweep) -> Facts {
     faults.map(|(label, number, text)| (label, format!("{} {text}", count(number, "candidate")))).collect()
 }
 
-fn page(title: &str, mut facts: Facts, sweep: &Sweep, landscapes: &[Landscape], tuning: Option<&Tuning>) -> String {
+/// Some names, and how many more there are.
+pub(super) fn some_of(names: Vec<&str>) -> String {
+    let more = names.len().saturating_sub(MOST_NAMED);
+    let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+    names[..names.len() - more].join(", ") + &rest
+}
+
+/// What to look at before the winner is used.
+pub fn winner_cautions(sweep: &Sweep) -> Facts {
+    let mut facts = Facts::new();
+    for (end, word, side) in [(End::Lower, "lower", "below"), (End::Upper, "upper", "above")] {
+        let names: Vec<_> = sweep.range_ends.iter().filter(|own| own.end == end).map(|own| own.name.as_str()).collect();
+        if !names.is_empty() {
+            let text =
+                format!("{}: at the {word} end of the range, so a better value may lie {side} it", some_of(names));
+            facts.push(("At an end", text));
+        }
+    }
+    for stale in &sweep.stale_comments {
+        facts.push(("Stale comment", format!("line {} quotes the old {}: {}", stale.line, stale.name, stale.comment)));
+    }
+    facts
+}
+
+pub(super) fn page(
+    title: &str,
+    mut facts: Facts,
+    sweep: &Sweep,
+    landscapes: &[Landscape],
+    tuning: Option<&Tuning>,
+) -> String {
     facts.extend(faults(sweep));
     let checks = sweep.verification.as_ref().map_or("no candidate can be submitted".to_owned(), verification);
     facts.push(("Checked", checks));
@@ -48,7 +81,7 @@ fn page(title: &str, mut facts: Facts, sweep: &Sweep, landscapes: &[Landscape], 
     render(&Page {
         title: format!("{title} {}", sweep.strategy),
         facts,
-        sweep,
+        cautions: winner_cautions(sweep),
         is_tuning: tuning.is_some(),
         before_and_after: tuning.and_then(before_and_after),
         disqualified: Table::new(["candidate", "cause"], disqualified.take(MOST_DISQUALIFIED)),
@@ -57,6 +90,7 @@ fn page(title: &str, mut facts: Facts, sweep: &Sweep, landscapes: &[Landscape], 
         data: json!({
             "fromBest": Vec::from_iter(scored().map(|candidate| candidate.diff_from_best)),
             "errors": Vec::from_iter(scored().map(|candidate| candidate.se_from_best)),
+            "intervals": Vec::from_iter(scored().map(|candidate| candidate.interval_from_best)),
             "tied": Vec::from_iter(scored().map(|candidate| candidate.tied_with_best)),
             "ranking": columns(sweep),
             "landscapes": landscapes,
@@ -81,60 +115,4 @@ pub fn sweep(sweep: &Sweep) -> String {
         Landscape::new(subgrid.members.iter().map(|&rank| &sweep.candidates[rank]), &subgrid.varied, &sweep.notation)
     });
     page("Sweep of", facts, sweep, &Vec::from_iter(landscapes), None)
-}
-
-/// Each tuned constant beside its value in the file, if there is a winner.
-pub fn before_and_after(tuning: &Tuning) -> Option<Table> {
-    let notation = &tuning.finalists_on_search_seeds.notation;
-    let rows = tuning.params.as_ref()?.0.iter().map(|(name, tuned)| {
-        let written = notation.as_written.get(name).map(|written| notation.value(name, written));
-        vec![name.clone(), written.unwrap_or_default(), notation.value(name, tuned)]
-    });
-    Some(Table::new(["constant", "as written", "tuned"], rows))
-}
-
-pub fn tuning_facts(tuning: &Tuning) -> Facts {
-    let finalists = &tuning.finalists_on_search_seeds;
-    let method = match tuning.method {
-        Method::Cma => "CMA-ES",
-        Method::Diagonal => "diagonal CMA-ES",
-        Method::Refine => "finer and finer grids",
-    };
-    let stopped = match tuning.stopped {
-        Stopped::Budget => "the budget is spent",
-        Stopped::Time => "the time is up",
-        Stopped::Converged => "it has converged",
-    };
-    let generations = count(tuning.history.len() as u64, "generation");
-    let simulations = count(tuning.simulations, "simulation");
-    let mut facts = vec![
-        ("Reference", finalists.reference.clone()),
-        (
-            "Search",
-            format!(
-                "{method} on {}: {generations}, {simulations}; {stopped}",
-                count(finalists.varied.len() as u64, "constant")
-            ),
-        ),
-    ];
-    facts.extend(market_fact(&tuning.market));
-    let disqualified: usize = tuning.history.iter().map(|generation| generation.disqualified).sum();
-    if disqualified > 0 {
-        facts.push((
-            "  dropped",
-            format!("{} for gas, failed calls or ties without a value", count(disqualified as u64, "candidate")),
-        ));
-    }
-    if let Some(held_out) = &tuning.held_out {
-        facts.push(("Gain", paired(&held_out.paired)));
-        facts.push(("  measured on", format!("seeds {}, which the search never saw", held_out.a.seeds)));
-        facts.push(("  mean edge", format!("{:.2} against {:.2} there", held_out.mean_a, held_out.mean_b)));
-    }
-    facts
-}
-
-pub fn tuning(tuning: &Tuning) -> String {
-    let finalists = &tuning.finalists_on_search_seeds;
-    let landscape = Landscape::new(&tuning.surroundings_on_search_seeds, &finalists.varied, &finalists.notation);
-    page("Tuning of", tuning_facts(tuning), finalists, &[landscape], Some(tuning))
 }

@@ -111,3 +111,107 @@ fn a_study_that_cannot_be_tuned_says_why() {
     desk.run("tune tune.toml").expect(1, &["allow_failures", "line 7"]);
     desk.run("tune tune.toml --budget 10").expect(2, &["budget"]);
 }
+
+const RANGES: &str = "BASE = { from = 0, to = 1e16 }\nWIDEN = { from = 0, to = 1e16 }";
+
+fn stored(desk: &Desk, tuning: &Value) -> Value {
+    serde_json::from_str(&desk.read(tuning["files"]["result"].as_str().unwrap())).unwrap()
+}
+
+#[test]
+fn a_larger_budget_goes_on_from_where_the_search_stopped() {
+    let desk = desk_with_ranges(golden("widen_decay"), RANGES);
+    for method in ["cma", "refine"] {
+        let tune =
+            |flags: &str| desk.json(&format!("tune tune.toml --steps 100 --no-parity --method {method} {flags}"));
+        let short = tune("--budget 2000");
+        let first_generations = stored(&desk, &short)["history"].as_array().unwrap().clone();
+        let long = tune("--budget 3000");
+        assert_eq!(short["files"], long["files"]);
+        // The last generation of a search may be cut short.
+        let shared = first_generations.len() - 1;
+        assert!(
+            shared > 0 && stored(&desk, &long)["history"].as_array().unwrap().starts_with(&first_generations[..shared])
+        );
+        assert_eq!(untimed(long), untimed(tune(&format!("--budget 3000 --out fresh-{method}"))));
+    }
+}
+
+#[test]
+fn a_search_of_an_edited_file_starts_from_the_last_one_s_scales() {
+    let desk = desk_with_ranges(golden("widen_decay"), RANGES);
+    let flags = "--budget 1000 --steps 100 --no-parity --method cma";
+    let scales = stored(&desk, &desk.json(&format!("tune tune.toml {flags} --out first")))["scales"].clone();
+    desk.write("edited.sol", desk.read("first/Strategy.sol") + "// edited");
+    let second = desk.json(&format!("tune edited.sol --vary BASE=0..9e16 --seeds 100 {flags} --scales-from first"));
+    let spread = number(&stored(&desk, &second)["history"][0]["spread"]);
+    assert!((spread * 9e16 / number(&scales["BASE"]) - 1.0).abs() < 1e-6);
+
+    desk.write("old/tune.json", "{ \"format_version\": 1 }");
+    desk.run("tune tune.toml --scales-from old").expect(2, &["it has none"]);
+}
+
+#[test]
+fn the_gain_is_against_the_file_as_written_and_says_whether_more_is_to_be_had() {
+    let declarations = "uint256 constant BID = 1e14; uint256 constant ASK = 1e14;";
+    let params = "BID = { from = 0, to = 1e16 }\nASK = { from = 0, to = 1e16 }";
+    let desk = desk_with_ranges(strategy(declarations, "return (BID, ASK);"), params);
+    desk.write("other.sol", strategy("", "return (9e16, 9e16);"));
+    desk.write("tune.toml", format!("reference = \"other.sol\"\n{}", desk.read("tune.toml")));
+    let flags = "--steps 300 --no-parity";
+    let command = format!("tune tune.toml --budget 600 --method cma {flags} --out out");
+    let tuning = desk.json(&command);
+    let over_written = desk.json(&format!("pair out/Strategy.sol s.sol --seeds 6500..6999 {flags}"));
+    assert_eq!(tuning["gain_over_written"]["interval"], over_written["interval"]);
+    assert_ne!(tuning["held_out"]["mean_diff"], over_written["mean_diff"]);
+    let headline = format!("Gain          {:+.3}", number(&over_written["mean_diff"]));
+    desk.run(&command).expect(0, &[&headline, "against it", "the second half of the search added", "Gain left"]);
+
+    // With steps too short to get anywhere, both constants keep their gain.
+    desk.write("tiny/tune.json", "{ \"scales\": { \"BID\": 1e3, \"ASK\": 1e3 } }");
+    let stuck = desk.json(&format!("tune tune.toml --budget 500 --method cma --scales-from tiny {flags}"));
+    assert!(stuck["gains_left"].as_array().unwrap().len() == 2 && stuck["convergence"]["trend"] != "converged");
+    let slices = stored(&desk, &stuck)["surroundings_on_search_seeds"].as_array().unwrap().clone();
+    assert!(slices.iter().all(|point| point["interval"].is_null() == (number(&point["n"]) < 64.0)));
+}
+
+/// The fee that earns most needs too much gas, and so does the one as written.
+#[test]
+fn the_search_steers_to_a_limit_on_gas() {
+    let body = "uint256 x; for (uint256 i; i < ROUNDS; ++i) x ^= trade.amountY / (i + 1);
+        return (ROUNDS * 1e13 + x % 2, ROUNDS * 1e13);";
+    let params = "ROUNDS = { from = 1, to = 500 }\n[limits]\ngas = 45_000";
+    let desk = desk_with_ranges(strategy("uint256 constant ROUNDS = 480;", body), params);
+    let tuning = desk.json("tune tune.toml --budget 1000 --steps 50 --method cma --seeds 200");
+    let peak = number(&tuning["held_out"]["a"]["verification"]["peak_gas"]);
+    assert!((42_000.0..=45_000.0).contains(&peak), "{peak}");
+    desk.run("tune tune.toml --no-parity").expect(2, &["--no-parity"]);
+}
+
+#[test]
+fn the_search_steers_to_a_limit_on_code() {
+    let declarations = "bool constant RICH = false; uint256 constant FEE = 1e14;";
+    let body = "if (RICH) return (sqrt(trade.amountY) % 7 + wdiv(trade.amountX, trade.reserveX) % 7 + 4e15, FEE);
+        return (1e14, FEE);";
+    let desk = desk_with_ranges(strategy(declarations, body), "RICH = [false, true]\nFEE = { from = 2, to = 1e16 }");
+    let tune = || desk.json("tune tune.toml --budget 800 --steps 200 --method cma --seeds 200");
+    let free = tune();
+    let bytes = number(&free["held_out"]["a"]["verification"]["code_bytes"]);
+    desk.write("tune.toml", format!("{}\n[limits]\ncode_bytes = {}", desk.read("tune.toml"), bytes - 50.0));
+    let limited = tune();
+    assert!(free["params"]["RICH"] == true && limited["params"]["RICH"] == false);
+    assert!(number(&limited["params"]["FEE"]) > 1e15, "{}", limited["params"]);
+}
+
+/// Below 60 bps a higher fee earns a little more. But above 20, a rare first order ruins the whole simulation.
+#[test]
+fn a_rare_large_loss_outweighs_a_small_common_gain() {
+    let body = "if (slots[0] == 0) slots[0] = FEE > 2e15 && trade.amountY / 1e12 % 12 == 0 ? 2 : 1;
+        uint256 fee = slots[0] == 2 ? 0 : 2e15 + FEE / 40;
+        return (fee, fee);";
+    let desk = desk_with_ranges(strategy("uint256 constant FEE = 1e15;", body), "FEE = { from = 0, to = 1e16 }");
+    let tuning = desk.json("tune tune.toml --budget 4000 --steps 300 --method cma --no-parity");
+    let history = stored(&desk, &tuning)["history"].as_array().unwrap().clone();
+    assert!(history.iter().any(|generation| generation["revisited_seeds"] != 0));
+    assert!(number(&tuning["params"]["FEE"]) <= 2e15 && number(&tuning["gain_over_written"]["mean_diff"]) >= 0.0);
+}

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use fastsweep_jit::{GasUse, Lane, SAFE_GAS};
+use fastsweep_jit::{GAS_LIMIT, GasUse, Lane, SAFE_GAS};
 use fastsweep_sol::Source;
 
 use crate::engine::evaluate::{Candidate, evaluate};
@@ -26,11 +26,31 @@ pub const MOST_TEMPLATE_GAS: u64 = 241_000;
 /// So many seeds of a study's first candidate tell whether the static bound is worth trying first.
 const SAMPLED_SEEDS: usize = 4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// The results are given out, so a template's price must leave a margin.
+    Ranking,
+    /// They only steer a search, which wants a template's price too. With `needs_prices` it wants every candidate's.
+    Steering { needs_prices: bool },
+}
+
+impl Purpose {
+    /// The gas to record for a candidate whose template has this, if that is enough to clear it.
+    fn accept(self, gas: GasUse) -> Option<GasUse> {
+        let price = gas.peak.filter(|_| !gas.in_doubt)?;
+        match self {
+            Self::Ranking => (price <= MOST_TEMPLATE_GAS).then(GasUse::default),
+            Self::Steering { .. } => (price <= GAS_LIMIT).then_some(gas),
+        }
+    }
+}
+
 /// Each candidate's results or its refusal. Where the gas is still in doubt, only its own bytecode can tell.
 pub(crate) fn evaluate_candidates(
     simulator: &Simulator,
     sources: &[Source],
     seeds: &Seeds,
+    purpose: Purpose,
     store: &dyn ResultStore,
 ) -> Result<Vec<Result<Evaluation>>> {
     let evaluate_as = |backend, indices: &[usize]| {
@@ -40,8 +60,10 @@ pub(crate) fn evaluate_candidates(
     let mut results: Vec<Option<Result<Evaluation>>> = vec![None; sources.len()];
     let try_templates = |results: &mut [Option<Result<Evaluation>>], indices: Vec<usize>| -> Result<()> {
         for (&index, result) in indices.iter().zip(evaluate_as(Backend::Template, &indices)?) {
-            if let Some(evaluation) = result.ok().filter(|evaluation| has_margin(evaluation.gas)) {
-                results[index] = Some(Ok(Evaluation { gas: GasUse::default(), ..evaluation }));
+            if let Ok(evaluation) = result
+                && let Some(gas) = purpose.accept(evaluation.gas)
+            {
+                results[index] = Some(Ok(Evaluation { gas, ..evaluation }));
             }
         }
         Ok(())
@@ -55,7 +77,8 @@ pub(crate) fn evaluate_candidates(
     {
         _ = family.needs_prices.set(());
     }
-    let templates_first = family.as_ref().is_some_and(|family| family.needs_prices.get().is_some());
+    let templates_first = purpose == Purpose::Steering { needs_prices: true }
+        || family.as_ref().is_some_and(|family| family.needs_prices.get().is_some());
     if templates_first {
         try_templates(&mut results, (0..sources.len()).collect())?;
     }
@@ -72,10 +95,6 @@ pub(crate) fn evaluate_candidates(
         try_templates(&mut results, doubtful)?;
     }
     Ok(results.into_iter().flatten().collect())
-}
-
-fn has_margin(gas: GasUse) -> bool {
-    !gas.in_doubt && gas.peak.is_some_and(|peak| peak <= MOST_TEMPLATE_GAS)
 }
 
 fn sample_is_in_doubt(simulator: &Simulator, source: &Source, seeds: &Seeds) -> bool {

@@ -13,7 +13,7 @@ use crate::engine::simulate::{Keep, Request};
 use crate::engine::simulator::Simulator;
 use crate::{FailureKind, Result, Seeds};
 pub use candidates::MOST_TEMPLATE_GAS;
-pub(crate) use candidates::evaluate_candidates;
+pub(crate) use candidates::{Purpose, evaluate_candidates};
 pub(crate) use heaviest::HeaviestCall;
 pub(crate) use survey::{Priced, price, survey};
 

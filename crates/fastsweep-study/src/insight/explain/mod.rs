@@ -39,6 +39,8 @@ pub struct Tercile {
     pub reference_mean_edge: f64,
     /// The standard error of the difference between the two means.
     pub se: Option<f64>,
+    /// Of 95%, for the true difference.
+    pub interval: Option<[f64; 2]>,
 }
 
 /// One strategy over many seeds. Sums are means per simulation.
@@ -141,6 +143,7 @@ fn terciles(draws: &[Draws], edges: [&[f64]; 2]) -> Vec<Tercile> {
                 mean_edge: own.mean(),
                 reference_mean_edge: reference.mean(),
                 se: diff.se(),
+                interval: diff.interval(),
             });
         }
     }

@@ -1,24 +1,31 @@
 //! A study file: a strategy, its seeds, and the values to try for its constants.
 
 mod grid;
+mod limits;
 mod notation;
 mod params;
+mod tables;
 
 use std::path::{Path, PathBuf};
 
 use fastsweep_market::MarketConfig;
 use fastsweep_sol::{Assignment, BaseFiles, Diagnostic, Source, Tunables};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
 
 use crate::engine::simulator::Simulator;
 use crate::market::MarketChanges;
 use crate::strategy::tunables;
 use crate::toml_file::{Node, TomlFile};
 use crate::units::{unit_question, unit_questions};
-use crate::{Error, Failures, Params, Result, Seeds, load_strategy, with_constants};
+use crate::{Engine, Error, Failures, Params, Result, Seeds, load_strategy, with_constants};
 pub use grid::{Grid, Subgrid};
+pub use limits::Limits;
+pub(crate) use limits::characters;
 pub use notation::Notation;
+pub(crate) use notation::{mentions_bps, shown};
 pub(crate) use params::{Entry, Param, Values};
+pub use tables::StrategyTable;
 
 pub struct Study {
     pub(crate) file: TomlFile,
@@ -33,9 +40,29 @@ pub struct Study {
     pub allow_failures: bool,
     /// About values that are far from those in the strategy, and so perhaps in the wrong unit.
     pub unit_questions: Vec<String>,
+    /// About ranges whose steps do not reach their end.
+    pub missed_ends: Vec<String>,
+    pub(crate) limits: Limits,
     market: MarketChanges,
     inputs: Vec<PathBuf>,
 }
+
+/// A constant whose best value is at an end of all that the study allows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct RangeEnd {
+    pub name: String,
+    pub end: End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    Lower,
+    Upper,
+}
+
+const KEYS: [&str; 9] =
+    ["strategy", "reference", "seeds", "params", "tables", "limits", "market", "race", "allow_failures"];
 
 fn check_tuning_seeds(seeds: &Seeds) -> Result<(), Diagnostic> {
     match seeds.highest() {
@@ -80,6 +107,17 @@ impl Study {
         Ok(Self { reference: reference.cloned().unwrap_or(study.reference), ..study })
     }
 
+    /// A study of the strategy at `path`, whose `text` was made from the command line.
+    pub(crate) fn from_arguments(
+        path: &Path,
+        strategy: &Source,
+        constants: &[(String, String)],
+        text: &str,
+    ) -> Result<Self> {
+        let file = TomlFile::from_text("--vary", text);
+        Self::read(file, vec![path.to_owned()], Some(strategy), constants, strategy.base_files().clone())
+    }
+
     fn read(
         file: TomlFile,
         mut inputs: Vec<PathBuf>,
@@ -88,8 +126,7 @@ impl Study {
         base_files: BaseFiles,
     ) -> Result<Self> {
         let root = file.parse()?;
-        let fields =
-            file.fields(&root, &["strategy", "reference", "seeds", "params", "market", "race", "allow_failures"])?;
+        let fields = file.fields(&root, &KEYS)?;
         let mut load = |node: &Node| {
             inputs.push(file.path(node)?);
             load_strategy(&inputs[inputs.len() - 1])
@@ -109,25 +146,28 @@ impl Study {
             seeds.map_err(|error| file.error(node.span(), error))
         });
 
-        let tunables = tunables(&strategy)?;
-        let grids =
-            file.tables(file.required(&fields, "params", &root)?).map(|table| params::read(&file, &tunables, table));
-        let grids = grids.collect::<Result<Vec<_>>>()?;
-        if let Some(param) = grids
-            .iter()
-            .flatten()
-            .find(|param| constants.iter().any(|(name, _)| *name == tunables.list()[param.tunable].name))
-        {
-            return Err(file.error(
-                param.at.clone(),
-                Diagnostic::of_file("this constant is also given with `--set`").help("remove one of the two"),
-            ));
+        let mut tunables = tunables(&strategy)?;
+        fields.get("tables").map(|tables| tables::declare(&file, &mut tunables, tables)).transpose()?;
+        let fixed: Vec<_> = constants.iter().map(|(name, _)| name.as_str()).collect();
+        let grids = file.tables(file.required(&fields, "params", &root)?);
+        let grids = grids.map(|table| params::read(&file, &tunables, table, &fixed)).collect::<Result<Vec<_>>>()?;
+
+        // A pattern gets one warning, and not one for each name that it matches.
+        let mut questions = IndexMap::new();
+        let mut missed_ends = IndexSet::new();
+        for param in grids.iter().flatten() {
+            let question = |value| unit_question(&tunables, param.tunable, value);
+            if let Some(question) = param.telling_values().into_iter().find_map(question) {
+                questions.entry(param.at.start).or_insert(question);
+            }
+            let name = file.source.text()[param.at.clone()].trim_matches(['"', '\'']);
+            missed_ends.extend(param.missed_end().map(|missed| format!("the steps of {name} {missed}")));
         }
-        unit_questions.extend(grids.iter().flatten().filter_map(|param| {
-            param.telling_values().into_iter().find_map(|value| unit_question(&tunables, param.tunable, value))
-        }));
+        unit_questions.extend(questions.into_values());
         Ok(Self {
             unit_questions,
+            missed_ends: missed_ends.into_iter().collect(),
+            limits: fields.get("limits").map(|table| Limits::read(&file, table)).transpose()?.unwrap_or_default(),
             seeds: seeds.transpose()?.unwrap_or(Seeds::OFFICIAL),
             race: file.flag(fields.get("race"))?,
             allow_failures: file.flag(fields.get("allow_failures"))?,
@@ -158,6 +198,11 @@ impl Study {
 
     /// The simulator for its searches, which have their own rule for failed calls.
     pub(crate) fn simulator(&self, base: &Simulator) -> Result<Simulator> {
+        if self.limits.need_solc() && (base.toolchain.is_none() || base.engine == Engine::Evm) {
+            return Err(Error::usage(
+                "the study's limits on gas and code need the default checks: drop `--no-parity` and `--engine evm`",
+            ));
+        }
         let mut simulator = base.in_market(self.market(base.market))?;
         simulator.fail_fast = false;
         Ok(simulator)
@@ -193,7 +238,7 @@ impl Study {
         crate::digest(format!("{texts:?} {} {} {:?}", self.seeds.key(), self.race, self.market))
     }
 
-    fn name_of(&self, param: &Param) -> String {
+    pub(crate) fn name_of(&self, param: &Param) -> String {
         self.tunables.list()[param.tunable].name.clone()
     }
 
@@ -207,16 +252,21 @@ impl Study {
     }
 
     /// The constants whose value in this candidate is at an end of all that the study allows them.
-    pub(crate) fn at_edge(&self, candidate: &[Assignment]) -> Vec<String> {
-        let at_edge = candidate.iter().filter_map(|Assignment { tunable, value }| {
+    pub(crate) fn range_ends(&self, candidate: &[Assignment]) -> Vec<RangeEnd> {
+        let at_end = candidate.iter().filter_map(|Assignment { tunable, value }| {
             let params: Vec<_> = self.grids.iter().flatten().filter(|param| param.tunable == *tunable).collect();
             let (lows, highs): (Vec<_>, Vec<_>) = params.iter().filter_map(|param| param.edges()).unzip();
-            let value = value.integer().filter(|_| !params.iter().any(|param| param.has_tie()))?;
-            // Nothing lies below zero for most constants.
-            let is_low = value <= lows.iter().min()? && params.iter().any(|param| !param.starts_at_zero());
-            (is_low || value >= highs.iter().max()?).then(|| self.name_of(params[0]))
+            let value = value.integer().filter(|_| !params.iter().any(|param| param.ties().next().is_some()))?;
+            let is_signed = self.tunables.bounds(*tunable).is_some_and(|[lowest, _]| lowest < 0.into());
+            let may_go_lower = is_signed || params.iter().any(|param| !param.starts_at_zero());
+            let end = match value {
+                _ if value <= lows.iter().min()? && may_go_lower => End::Lower,
+                _ if value >= highs.iter().max()? => End::Upper,
+                _ => return None,
+            };
+            Some(RangeEnd { name: self.name_of(params[0]), end })
         });
-        at_edge.collect()
+        at_end.collect()
     }
 
     pub(crate) fn params(&self, assignments: &[Assignment]) -> Params {

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use fastsweep_sol::Number;
+use fastsweep_sol::{Number, decimal};
 use num_bigint::BigInt;
-use num_traits::{Signed, Zero};
+use num_traits::Zero;
 
 use super::Study;
 use crate::Params;
@@ -28,10 +28,7 @@ impl Notation {
 
     /// The exact value, as a study file or `--set` takes it.
     pub fn value(&self, name: &str, value: &Number) -> String {
-        match value {
-            Number::Integer(integer) if self.is_in_bps(name) && !integer.is_zero() => in_bps(integer),
-            _ => value.to_string(),
-        }
+        shown(value, self.is_in_bps(name))
     }
 
     /// A candidate's value of one constant, for a table.
@@ -46,16 +43,19 @@ impl Notation {
     }
 }
 
+pub(crate) fn shown(value: &Number, is_in_bps: bool) -> String {
+    match value {
+        Number::Integer(integer) if is_in_bps && !integer.is_zero() => in_bps(integer),
+        _ => value.to_string(),
+    }
+}
+
 fn in_bps(value: &BigInt) -> String {
-    let digits = format!("{:0width$}", value.abs(), width = BPS_DIGITS + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - BPS_DIGITS);
-    let decimal = format!("{whole}.{fraction}");
-    let sign = if value.is_negative() { "-" } else { "" };
-    format!("{sign}{} * BPS", decimal.trim_end_matches('0').trim_end_matches('.'))
+    format!("{} * BPS", decimal(value, BPS_DIGITS))
 }
 
 /// Whether an expression is a multiple of `BPS`, and not a quotient such as `FEE / BPS` or a name such as `FEE_BPS`.
-pub(super) fn mentions_bps(text: &str) -> bool {
+pub(crate) fn mentions_bps(text: &str) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices("BPS").any(|(start, found)| {
         let before = &text[..start];
@@ -67,10 +67,15 @@ pub(super) fn mentions_bps(text: &str) -> bool {
 
 impl Study {
     pub fn notation(&self) -> Notation {
+        let params = self.grids.iter().flatten();
+        let given_in_bps: HashSet<_> = params.filter(|param| param.mentions_bps).map(|param| param.tunable).collect();
+        let is_in_bps = |tunable: usize| given_in_bps.contains(&tunable) || mentions_bps(self.tunables.text(tunable));
         let mut notation = Notation::default();
         for param in self.grids.iter().flatten() {
             let name = self.name_of(param);
-            if param.mentions_bps || mentions_bps(self.tunables.text(param.tunable)) {
+            // A tie such as `ASK = "BID / 2"` has the unit of what it follows.
+            let mut followed = param.ties().flat_map(|tie| self.tunables.named_in(tie));
+            if is_in_bps(param.tunable) || followed.any(is_in_bps) {
                 notation.in_bps.insert(name.clone());
             }
             if notation.as_written.get(&name).is_none() {

@@ -70,6 +70,7 @@ pub(super) struct Cma {
     /// Best first. Each half adds up to one, or to minus one.
     weights: Vec<f64>,
     parents: f64,
+    path_parents: f64,
     step_path: Path,
     scales: Learner,
     /// `None` in the diagonal mode.
@@ -89,6 +90,16 @@ fn times(matrix: Option<&DMatrix<f64>>, vector: &DVector<f64>) -> DVector<f64> {
     result
 }
 
+/// Gram-Schmidt, keeping each vector's length.
+fn make_orthogonal(vectors: &mut [DVector<f64>]) {
+    for index in 1..vectors.len() {
+        let (earlier, [own, ..]) = vectors.split_at_mut(index) else { unreachable!("the index is in range") };
+        let length = own.norm();
+        earlier.iter().for_each(|other| own.axpy(-own.dot(other) / other.norm_squared(), other, 1.0));
+        own.set_magnitude(length);
+    }
+}
+
 impl Cma {
     /// The population is even.
     pub fn new(mean: Vec<f64>, spread: Vec<f64>, population: usize, is_diagonal: bool) -> Self {
@@ -102,6 +113,8 @@ impl Cma {
             1.0 / half.iter().map(|weight| weight * weight).sum::<f64>()
         });
         let [parents, losers] = [(); 2].map(|()| effective.next().expect("there are two halves"));
+        // Mirrored steps cancel in part, so under random selection their mean is as short as that of more parents.
+        let path_parents = 1.0 / (1.0 / parents - (1.0 - 1.0 / parents) / (size - 1.0));
         let learner = |unknowns: f64| {
             let rank_one = 1.0 / (2.0 * (unknowns / n + 1.0) * libm::pow(n + 1.0, 0.75) + parents / 2.0);
             let rank_many =
@@ -124,6 +137,7 @@ impl Cma {
             scales: learner(n),
             weights,
             parents,
+            path_parents,
             correlations,
             normals: Vec::new(),
         }
@@ -133,9 +147,12 @@ impl Cma {
         times(self.correlations.as_ref().map(|learnt| &learnt.root), normal).component_mul(&self.spread)
     }
 
+    /// Points come in mirrored pairs, in which the curvature cancels and leaves the slope.
     pub fn ask(&mut self, rng: &mut impl Rng) -> Vec<Vec<f64>> {
         let normal = |_| DVector::from_fn(self.mean.len(), |_, _| rng.sample(StandardNormal));
-        self.normals = (0..self.weights.len()).map(normal).collect();
+        let mut directions: Vec<_> = (0..self.weights.len() / 2).map(normal).collect();
+        directions.chunks_mut(self.mean.len()).for_each(make_orthogonal);
+        self.normals = directions.into_iter().flat_map(|direction| [-&direction, direction]).collect();
         self.normals.iter().map(|normal| (&self.mean + self.step(normal)).data.into()).collect()
     }
 
@@ -152,14 +169,14 @@ impl Cma {
         let step = self.step(&selected);
         self.mean += &step;
 
-        self.step_path.extend(Some(&(selected * self.parents.sqrt())));
+        self.step_path.extend(Some(&(selected * self.path_parents.sqrt())));
         let Path { rate, ref steps, maturity } = self.step_path;
         let damping = 1.0 + rate + 2.0 * (((self.parents - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0);
         let usual_length = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
         let growth = rate / damping * (steps.norm() / usual_length - maturity.sqrt());
         // While the step size is catching up, the paths would stretch the shape too far.
         let is_steady = steps.norm_squared() / maturity < (2.0 + 4.0 / (n + 1.0)) * n;
-        let step = is_steady.then(|| step.component_div(&self.spread) * self.parents.sqrt());
+        let step = is_steady.then(|| step.component_div(&self.spread) * self.path_parents.sqrt());
 
         self.scales.path.extend(step.as_ref());
         let path = times(self.correlations.as_ref().map(|learnt| &learnt.inverse_root), &self.scales.path.steps);

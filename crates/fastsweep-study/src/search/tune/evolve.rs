@@ -1,9 +1,13 @@
 //! The search by CMA-ES: its first steps, its bounds, and how many seeds a generation gets.
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use super::cma::Cma;
-use super::generations::{Allowance, Search, Standings, Stopped, mean};
+use super::generations::{Allowance, Outcome, Search, Standings, Stopped};
+use super::scales::Scales;
 use super::space::Point;
 use crate::Result;
+use crate::stats::mean;
 
 /// The widest first step, as a share of a range.
 const FIRST_SPREAD: f64 = 0.15;
@@ -11,19 +15,27 @@ const FIRST_SPREAD: f64 = 0.15;
 const MOST_SPREAD: f64 = 0.3;
 /// The first steps are tried and corrected so many times, on so many seeds.
 const PROBES: u64 = 2;
-const PROBE_SEEDS: usize = 4;
+const PROBE_SEEDS: usize = 2;
+/// They may take one part in so many of the budget.
+const PROBE_SHARE: u64 = 8;
 /// However well a strategy is tuned, a first step along one axis may cost this much edge.
 const LEAST_STEP_COST: f64 = 0.03;
 /// Times the usual population. More candidates average the noise as more seeds would, and explore too.
 const POPULATION_FACTOR: f64 = 2.0;
 /// The share of a generation's ranking that is to be signal, and not noise.
 const RELIABILITY: f64 = 0.62;
-const LEAST_SEEDS: f64 = 2.0;
+const LEAST_SEEDS: f64 = 1.0;
+/// One seed cannot show its own noise, so one generation in so many has at least two.
+const MEASURING_PERIOD: usize = 4;
+/// A candidate with a hex string of its own is compiled by itself, which costs about as much as so many simulations.
+const LEAST_SEEDS_UNSHARED: f64 = 16.0;
 const MOST_SEEDS: f64 = 1_024.0;
 /// A generation with this many seeds looks at half of them first.
 const LEAST_RACED_SEEDS: usize = 16;
 /// The least spread along an axis, in steps between its values: less would never try a neighbour.
 const LEAST_SPREAD_IN_STEPS: f64 = 0.25;
+/// It is less where many axes are that narrow, so that a candidate has only so many such steps on average.
+const FORCED_STEPS: f64 = 0.3;
 /// A search has converged when its candidates' edges have stayed this close for so many generations.
 const FLAT: (f64, usize) = (0.002, 10);
 /// Within this of an end, a range is bent so that the end is reached with zero slope.
@@ -55,31 +67,44 @@ fn folded(point: &[f64]) -> Point {
 /// First steps that each cost about as much edge as a step towards the optimum could gain.
 ///
 /// A strategy that is tuned already would be thrown far off by wide steps, and a rough one held back by narrow ones.
-fn first_spreads(search: &mut Search, center: &[f64]) -> Result<Vec<f64>> {
-    let mut spreads = vec![FIRST_SPREAD; center.len()];
-    let cost = ((2 * center.len() + 1) * PROBE_SEEDS) as u64;
-    for _ in 0..PROBES.min(search.budget / 20 / cost) {
+/// An axis whose scale is known from an earlier search needs no probe.
+fn first_spreads(search: &mut Search, center: &[f64], scales: &Scales) -> Result<Vec<f64>> {
+    let known = search.space.spreads(scales);
+    let mut spreads: Vec<_> = known.iter().map(|known| known.unwrap_or(FIRST_SPREAD).min(MOST_SPREAD)).collect();
+    let axes: Vec<_> = (0..center.len()).filter(|&axis| known[axis].is_none()).collect();
+    let cost = ((2 * axes.len() + 1) * PROBE_SEEDS) as u64;
+    let probes = if axes.is_empty() { 0 } else { PROBES.min(search.budget / PROBE_SHARE / cost) };
+    // A search that goes on with a larger budget must start as it did before.
+    for _ in 0..search.recall("probes", probes)? {
         let moved = |axis: usize, sign: f64| {
             let mut point = center.to_vec();
             point[axis] += sign * spreads[axis];
             folded(&point)
         };
         let points: Vec<_> =
-            (0..center.len()).flat_map(|axis| [moved(axis, -1.0), moved(axis, 1.0)]).chain([folded(center)]).collect();
+            axes.iter().flat_map(|&axis| [moved(axis, -1.0), moved(axis, 1.0)]).chain([folded(center)]).collect();
         let scores = search.probe(&points, PROBE_SEEDS)?;
-        let Some(here) = scores[2 * center.len()] else { break };
+        let Some(here) = scores[2 * axes.len()] else { break };
         let (sides, _) = scores.as_chunks::<2>();
         let gain = |sides: &[Option<f64>; 2]| sides.iter().flatten().map(|score| score - here).fold(0.0, f64::max);
-        let affordable = (sides.iter().map(gain).sum::<f64>() / center.len() as f64).max(LEAST_STEP_COST);
-        for (spread, sides) in spreads.iter_mut().zip(sides) {
+        let affordable = mean(sides.iter().map(gain)).max(LEAST_STEP_COST);
+        for (&axis, sides) in axes.iter().zip(sides) {
             let factor = match *sides {
                 [Some(below), Some(above)] => (affordable / (here - (below + above) / 2.0).abs()).sqrt(),
                 _ => 0.5,
             };
-            *spread = (*spread * factor.clamp(0.2, 2.0)).min(FIRST_SPREAD);
+            spreads[axis] = (spreads[axis] * factor.clamp(0.2, 2.0)).min(FIRST_SPREAD);
         }
     }
     Ok(spreads)
+}
+
+/// Keeps each step within the fold, and long enough to reach the next value now and then.
+fn bound_spreads(spreads: &mut [f64], grain: &[f64]) {
+    let narrow = spreads.iter().zip(grain).filter(|&(spread, grain)| *spread <= LEAST_SPREAD_IN_STEPS * grain).count();
+    let deviations = Normal::standard().inverse_cdf(1.0 - FORCED_STEPS / 2.0 / narrow.max(1) as f64);
+    let least = (0.5 / deviations).min(LEAST_SPREAD_IN_STEPS);
+    spreads.iter_mut().zip(grain).for_each(|(spread, grain)| *spread = spread.max(least * grain).min(MOST_SPREAD));
 }
 
 /// How well the seeds that all candidates got would rank them, from 0 to 1, if there were `seeds` of them.
@@ -88,66 +113,75 @@ fn first_spreads(search: &mut Search, center: &[f64]) -> Result<Vec<f64>> {
 fn reliability(standings: &Standings, shared: usize, seeds: usize) -> Option<f64> {
     let scored: Vec<_> = standings.edges.iter().filter(|edges| !edges.is_empty()).collect();
     let [first, second] = [0..shared / 2, shared / 2..shared].map(|half| {
-        let means: Vec<_> = scored.iter().map(|edges| mean(&edges[half.clone()])).collect();
+        let means: Vec<_> = scored.iter().map(|edges| mean(edges[half.clone()].iter().copied())).collect();
         means.iter().map(|own| means.iter().filter(|other| *other < own).count() as f64).collect::<Vec<_>>()
     });
     let count = scored.len() as f64;
     let squares: f64 = first.iter().zip(&second).map(|(a, b)| (a - b) * (a - b)).sum();
     let correlation = (1.0 - 6.0 * squares / (count * (count * count - 1.0))).max(0.0);
     let halves = 2.0 * seeds as f64 / shared as f64;
-    (scored.len() > 3).then_some(halves * correlation / (1.0 + (halves - 1.0) * correlation))
+    (scored.len() > 3 && shared > 1).then_some(halves * correlation / (1.0 + (halves - 1.0) * correlation))
 }
 
-/// Returns why it stopped, and the points that may be the best.
-pub(super) fn run(search: &mut Search, is_diagonal: bool) -> Result<(Stopped, Vec<Point>)> {
+/// The average of the means that the search had between two shares of its simulations.
+///
+/// The mean wanders with the noise, so such an average is usually better than its last place.
+fn average(means: &[(u64, Point)], shares: [f64; 2]) -> Option<Point> {
+    let (total, last) = means.last()?;
+    let is_within = |spent: u64| (shares[0]..=shares[1]).contains(&(spent as f64 / *total as f64));
+    let within: Vec<_> = means.iter().filter(|(spent, _)| is_within(*spent)).collect();
+    let axis_mean = |axis: usize| mean(within.iter().map(|(_, point)| point[axis]));
+    (!within.is_empty()).then(|| (0..last.len()).map(axis_mean).collect())
+}
+
+pub(super) fn run(search: &mut Search, is_diagonal: bool, scales: &Scales) -> Result<Outcome> {
     let center: Vec<_> = search.space.start().into_iter().map(unfold).collect();
     let population = (((4.0 + 3.0 * libm::log(center.len() as f64)) * POPULATION_FACTOR) as usize).next_multiple_of(4);
-    let spreads = first_spreads(search, &center)?;
+    let spreads = first_spreads(search, &center, scales)?;
     let mut cma = Cma::new(center, spreads, population, is_diagonal);
-    let mut seeds = LEAST_SEEDS;
+    let least_seeds = if search.space.shares_code() { LEAST_SEEDS } else { LEAST_SEEDS_UNSHARED };
+    let mut seeds = least_seeds;
     let mut flat_for = 0;
     let mut leader = None;
     // Each mean, with the simulations spent by then.
     let mut means = Vec::new();
 
     let stopped = loop {
-        let count = (seeds.round() as usize).min(search.seed_count());
+        let wanted = (seeds.round() as usize).min(search.seed_count());
+        let count = if means.len() % MEASURING_PERIOD == 0 { wanted.max(2) } else { wanted };
         let most_simulations = ((population + 1) * count) as u64;
         if let Some(stopped) =
             search.must_stop(most_simulations)?.or((flat_for >= FLAT.1).then_some(Stopped::Converged))
         {
             break stopped;
         }
-        for (spread, grain) in cma.spread.iter_mut().zip(search.space.grain(&folded(cma.mean.as_slice()))) {
-            *spread = spread.max(LEAST_SPREAD_IN_STEPS * grain).min(MOST_SPREAD);
-        }
+        bound_spreads(cma.spread.as_mut_slice(), &search.space.grain(&folded(cma.mean.as_slice())));
         let points: Vec<_> = cma.ask(&mut search.rng).iter().map(|point| folded(point)).collect();
         let first_seeds = if count >= LEAST_RACED_SEEDS { count.div_ceil(2) } else { count };
         let allowance = Allowance { first_seeds, most_seeds: count, most_simulations, places: population / 2 };
         let standings = search.race(&points, &allowance, cma.spread.mean())?;
         cma.tell(&standings.ranking);
 
-        // More seeds when noise upsets the ranking, and fewer when it does not.
-        let shortfall = reliability(&standings, first_seeds, count).map_or(0.0, |found| RELIABILITY - found);
-        seeds = (seeds * libm::exp(shortfall / 2.0)).clamp(LEAST_SEEDS, MOST_SEEDS);
-        let [best, middle] =
-            [0, population / 2].map(|place| standings.edges[standings.ranking[place]].get(..first_seeds).map(mean));
-        flat_for = if best.zip(middle).is_some_and(|(best, middle)| (best - middle).abs() < FLAT.0) {
-            flat_for + 1
-        } else {
-            0
-        };
-        leader = best.map(|_| points[standings.ranking[0]].clone()).or(leader);
+        // More seeds when noise upsets the ranking, and fewer when it does not. Far outside the limits, it is the
+        // penalty that ranks, which has no noise.
+        let found = if standings.leader.is_none() { Some(1.0) } else { reliability(&standings, first_seeds, wanted) };
+        let shortfall = found.map_or(0.0, |found| RELIABILITY - found);
+        seeds = (seeds * libm::exp(shortfall * if wanted == 1 { 2.0 } else { 0.5 })).clamp(least_seeds, MOST_SEEDS);
+        let mean_edge =
+            |place: usize| Some(mean(standings.edges[standings.ranking[place]].get(..first_seeds)?.to_vec()));
+        let gap = mean_edge(0).zip(mean_edge(population / 2)).map(|(best, middle)| (best - middle).abs());
+        flat_for = if gap.is_some_and(|gap| gap < FLAT.0) { flat_for + 1 } else { 0 };
+        leader = standings.leader.map(|leader| points[leader].clone()).or(leader);
         means.push((search.spent, folded(cma.mean.as_slice())));
     };
 
-    // The mean wanders with the noise, so its recent averages are usually better than its last place.
-    let average_since = |share: f64| {
-        let recent: Vec<_> = means.iter().filter(|(spent, _)| *spent as f64 >= share * search.spent as f64).collect();
-        let axis_mean = |axis: usize| mean(&recent.iter().map(|(_, point)| point[axis]).collect::<Vec<_>>());
-        (!recent.is_empty()).then(|| (0..cma.mean.len()).map(axis_mean).collect())
-    };
-    Ok((stopped, [1.0, 0.9, 0.7, 0.4].into_iter().filter_map(average_since).chain(leader).collect()))
+    let averages = [1.0, 0.9, 0.7, 0.4].into_iter().filter_map(|since| average(&means, [since, 1.0]));
+    Ok(Outcome {
+        stopped,
+        finalists: averages.chain(leader).collect(),
+        halfway: average(&means, [0.35, 0.5]),
+        spreads: cma.spread.data.into(),
+    })
 }
 
 #[cfg(test)]

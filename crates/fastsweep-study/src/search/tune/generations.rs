@@ -1,4 +1,7 @@
 //! What every search method needs: fresh seeds for each generation, a budget, and a race among its points.
+//!
+//! Nothing that a search does depends on its budget, but for where it stops. So a search with a larger budget retraces
+//! a smaller one, finds those generations in the journal, and goes on from there.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,23 +9,32 @@ use std::time::{Duration, Instant};
 
 use fastsweep_sol::Source;
 use rand::SeedableRng;
-use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::TuneOptions;
+use super::constraints::Constraints;
+use super::gas_estimate::Priced;
+use super::rare_losses::RareLosses;
+use super::seed_supply::SeedSupply;
 use super::space::{Point, Space};
-use crate::check::verdict::{Cleared, clear_candidates};
+use crate::check::verdict::{Cleared, clear_candidates, screen_candidates};
 use crate::engine::result_store::ResultStore;
 use crate::engine::simulator::Simulator;
 use crate::search::race::{Race, Rules};
 use crate::search::study::Study;
+use crate::stats::{Summary, mean};
 use crate::{Cause, Error, Result, Seeds, digest};
 
 /// The budget of a search that only time ends.
 const UNLIMITED: u64 = u64::MAX / 2;
 /// The values as written are tried on so many seeds before the search begins.
 const START_SEEDS: usize = 4;
+/// The fewest and the most simulations for which compiled code is kept.
+const RENEWAL: [u64; 2] = [1_000, 50_000];
+/// A penalty must count even where all candidates have the same edge.
+const LEAST_SPREAD_OF_SCORES: f64 = 0.01;
 
 /// One generation of a search. Its gains are over the start, on seeds that the search saw, and so flatter it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -31,8 +43,12 @@ pub struct Generation {
     pub simulations: u64,
     pub candidates: usize,
     pub disqualified: usize,
+    /// Those that seemed to be past a limit on gas, code or text, and were ranked lower for it.
+    pub over_limits: usize,
     /// The most that one of its candidates got.
     pub seeds: usize,
+    /// Seeds on which earlier candidates had rare large losses, and which this generation got too.
+    pub revisited_seeds: usize,
     /// `None` if all were disqualified.
     pub best_gain_on_search_seeds: Option<f64>,
     pub median_gain_on_search_seeds: Option<f64>,
@@ -46,6 +62,17 @@ pub enum Stopped {
     Budget,
     Time,
     Converged,
+}
+
+/// Where a search has got to.
+pub(super) struct Outcome {
+    pub stopped: Stopped,
+    /// The points that may be the best.
+    pub finalists: Vec<Point>,
+    /// What it would have given with half the simulations.
+    pub halfway: Option<Point>,
+    /// Its last steps along each axis, as shares of the ranges.
+    pub spreads: Vec<f64>,
 }
 
 /// What one generation may spend, and on what.
@@ -62,6 +89,8 @@ pub(super) struct Standings {
     pub ranking: Vec<usize>,
     /// For each point, its edges on the seeds that it got: none if it is disqualified.
     pub edges: Vec<Vec<f64>>,
+    /// The best point that seems to be within the limits.
+    pub leader: Option<usize>,
 }
 
 /// The state of a search, whatever its method.
@@ -70,53 +99,64 @@ pub(super) struct Search<'a> {
     pub study: &'a Study,
     pub space: &'a Space<'a>,
     pub store: &'a dyn ResultStore,
+    pub constraints: Constraints<'a>,
     pub rng: Pcg64,
     pub budget: u64,
     pub spent: u64,
     pub history: Vec<Generation>,
-    /// Those before `used_seeds` have been used since the last shuffle.
-    seeds: Vec<u64>,
-    used_seeds: usize,
+    /// Tells this search from others in the journal, whatever its budget and its time.
+    key: String,
+    seeds: SeedSupply,
+    /// The simulator for its generations, and how many simulations had been spent when that was made.
+    renewed: Option<(Simulator, u64)>,
+    rare_losses: RareLosses,
     clock: Option<Clock>,
     /// By the hash of the source. What fails on some seeds must not win a final that lacks them.
     disqualified: RefCell<HashMap<String, Cause>>,
+    /// The seeds on which candidates have failed since this was last emptied.
+    failing_seeds: RefCell<Vec<u64>>,
 }
 
-/// The time spent is in the journal, so that a search that is run again stops where it did before.
+/// For each point of a race.
+struct Raced {
+    edges: Vec<Vec<f64>>,
+    /// The gas of its heaviest call, if that was priced.
+    prices: Vec<Option<u64>>,
+}
+
 struct Clock {
-    key: String,
     limit: Duration,
     used: Duration,
     last_read: Instant,
-}
-
-pub(super) fn mean(edges: &[f64]) -> f64 {
-    edges.iter().sum::<f64>() / edges.len() as f64
 }
 
 impl<'a> Search<'a> {
     pub fn new(
         simulator: &'a Simulator,
         space: &'a Space<'a>,
+        constraints: Constraints<'a>,
         seeds: &Seeds,
         options: &TuneOptions,
         budget: Option<u64>,
         store: &'a dyn ResultStore,
     ) -> Self {
-        let key = simulator.key(&[&space.study.fingerprint(), &format!("{options:?}")]);
         Self {
             simulator,
             study: space.study,
             space,
             store,
+            constraints,
             rng: Pcg64::seed_from_u64(options.tuner_seed),
             budget: budget.unwrap_or(UNLIMITED),
             spent: 0,
             history: Vec::new(),
-            seeds: seeds.to_vec(),
-            used_seeds: seeds.count(),
-            clock: options.time.map(|limit| Clock { key, limit, used: Duration::ZERO, last_read: Instant::now() }),
+            key: simulator.key(&[&space.study.fingerprint(), &options.course()]),
+            seeds: SeedSupply::new(simulator.market, seeds),
+            renewed: None,
+            rare_losses: RareLosses::default(),
+            clock: options.time.map(|limit| Clock { limit, used: Duration::ZERO, last_read: Instant::now() }),
             disqualified: RefCell::default(),
+            failing_seeds: RefCell::default(),
         }
     }
 
@@ -126,50 +166,44 @@ impl<'a> Search<'a> {
         let seeds = self.fresh_seeds(START_SEEDS)?;
         self.spent += seeds.count() as u64;
         let start = self.source(&self.space.start())?;
-        let refusal =
-            match clear_candidates(self.simulator, std::slice::from_ref(&start), &seeds, self.store)?.remove(0) {
-                Err(refusal) => refusal,
-                Ok(cleared) => match self.study.forbid_failures(&start, &cleared.failures) {
-                    Ok(()) => return Ok(()),
-                    Err(refusal) => refusal,
-                },
-            };
-        Err(refusal.context("the search cannot start from the values as written"))
+        let cleared = clear_candidates(self.simulator, std::slice::from_ref(&start), &seeds, self.store)?.remove(0);
+        let allowed = cleared.and_then(|cleared| self.study.forbid_failures(&start, &cleared.failures));
+        allowed.map_err(|refusal| refusal.context("the search cannot start from the values as written"))
     }
 
     pub fn seed_count(&self) -> usize {
-        self.seeds.len()
+        self.seeds.count()
     }
 
-    /// Seeds that the search has not used since it last ran out of them.
     pub fn fresh_seeds(&mut self, count: usize) -> Result<Seeds> {
-        let count = count.min(self.seeds.len());
-        if self.used_seeds + count > self.seeds.len() {
-            self.seeds.shuffle(&mut self.rng);
-            self.used_seeds = 0;
-        }
-        self.used_seeds += count;
-        Seeds::listed(&self.seeds[self.used_seeds - count..self.used_seeds])
+        self.seeds.take(count, &mut self.rng)
     }
 
     pub fn left(&self) -> u64 {
         self.budget.saturating_sub(self.spent)
     }
 
+    /// What an earlier run of this search has noted under this name, or else `value`, which later runs will get.
+    pub fn recall<T: Serialize + DeserializeOwned>(&self, name: &str, value: T) -> Result<T> {
+        let key = digest(format!("{} {name}", self.key));
+        self.store.latest(&key)?.map_or_else(|| self.store.put(&key, &value).map(|()| value), Ok)
+    }
+
     /// Why the search must stop before a generation of this many simulations, if it must.
     pub fn must_stop(&mut self, simulations: u64) -> Result<Option<Stopped>> {
-        if let Some(clock) = &mut self.clock {
-            clock.used += std::mem::replace(&mut clock.last_read, Instant::now()).elapsed();
-            let key = digest(format!("{} time {}", clock.key, self.history.len()));
-            match self.store.latest(&key)? {
-                Some(used) => clock.used = used,
-                None => self.store.put(&key, &clock.used)?,
-            }
-            if clock.used >= clock.limit {
+        if let Some(Clock { limit, used, last_read }) = self.clock {
+            // The time spent is in the journal, so that a search that is run again stops where it did before.
+            let used = self.recall(&format!("time {}", self.history.len()), used + last_read.elapsed())?;
+            self.clock = Some(Clock { limit, used, last_read: Instant::now() });
+            if used >= limit {
                 return Ok(Some(Stopped::Time));
             }
         }
         Ok((simulations > self.left()).then_some(Stopped::Budget))
+    }
+
+    pub fn disqualify(&self, source: &Source, cause: Cause) {
+        self.disqualified.borrow_mut().insert(digest(source.text()), cause);
     }
 
     /// Why some generation disqualified this candidate, if one did.
@@ -182,15 +216,67 @@ impl<'a> Search<'a> {
         let seeds = self.fresh_seeds(seeds)?;
         self.spent += (points.len() * seeds.count()) as u64;
         let results = self.evaluate(&points.iter().collect::<Vec<_>>(), &seeds)?;
-        Ok(results.into_iter().map(|result| result.ok().map(|cleared| mean(&cleared.edges))).collect())
+        Ok(results.into_iter().map(|result| result.ok().map(|mut cleared| mean(cleared.take_edges()))).collect())
     }
 
     /// Races a generation. Points that are clearly outside the first places are dropped at each look.
     pub fn race(&mut self, points: &[Point], allowance: &Allowance, spread: f64) -> Result<Standings> {
+        self.renew_simulator()?;
         let seeds = self.fresh_seeds(allowance.most_seeds)?;
-        // The start has the first seeds too, for the history to measure gains from. Its index is the last.
+        // The start has the first seeds too, as a yardstick for gains, losses and gas. Its index is the last.
         let start = self.space.start();
         let all: Vec<_> = points.iter().chain([&start]).collect();
+        let Raced { mut edges, prices } = self.simulate_race(&all, &seeds, allowance)?;
+        let first_seeds = allowance.first_seeds.min(seeds.count());
+        self.failing_seeds.take().into_iter().for_each(|seed| self.rare_losses.observe_failure(seed));
+        let (revisited_seeds, rare_scores) = self.revisit(&all, first_seeds, &mut edges)?;
+        for position in 0..first_seeds {
+            let (own, start) = on_seed(&edges, position);
+            self.rare_losses.observe(seeds.get(position), own, start);
+        }
+        let start_edges = edges.pop().expect("the start was raced");
+
+        let mut scores: Vec<_> = relative_scores(&edges).into_iter().zip(rare_scores).map(|(a, b)| a + b).collect();
+        let scored = || (0..points.len()).filter(|&index| !edges[index].is_empty());
+        let spread_of_scores = Summary::of(scored().map(|index| scores[index])).deviation().unwrap_or_default();
+        let priced = Priced { points, prices: &prices, seeds: &seeds.slice(0..first_seeds) };
+        let penalties =
+            self.constraints.penalties(&priced, spread_of_scores.max(LEAST_SPREAD_OF_SCORES), self.store)?;
+        scores.iter_mut().zip(&penalties).for_each(|(score, penalty)| *score -= penalty);
+        let mut ranking = Vec::from_iter(0..points.len());
+        ranking.sort_by(|&a, &b| edges[a].is_empty().cmp(&edges[b].is_empty()).then(scores[b].total_cmp(&scores[a])));
+
+        let gain = |index: usize| mean(edges[index].iter().zip(&start_edges).map(|(own, start)| own - start));
+        let mut gains: Vec<_> = scored().filter(|_| !start_edges.is_empty()).map(gain).collect();
+        gains.sort_by(f64::total_cmp);
+        self.note(Generation {
+            simulations: self.spent,
+            candidates: points.len(),
+            disqualified: points.len() - scored().count(),
+            over_limits: scored().filter(|&index| penalties[index] > 0.0).count(),
+            seeds: edges.iter().map(Vec::len).max().unwrap_or_default(),
+            revisited_seeds,
+            best_gain_on_search_seeds: gains.last().copied(),
+            median_gain_on_search_seeds: gains.get(gains.len() / 2).copied(),
+            spread,
+        });
+        // A race for one place drops candidates for want of simulations too, and their few seeds may flatter them.
+        let within_limits = ranking.iter().filter(|&&index| !edges[index].is_empty() && penalties[index] == 0.0);
+        let leader = within_limits.min_by_key(|&&index| std::cmp::Reverse(edges[index].len())).copied();
+        Ok(Standings { ranking, edges, leader })
+    }
+
+    /// Compiled code allows for the widest values that any candidate has had. One wild candidate of an early generation
+    /// would make all later ones several times slower, so the code is dropped now and then. That changes no result.
+    fn renew_simulator(&mut self) -> Result<()> {
+        let is_due = |&(_, made): &(Simulator, u64)| self.spent >= made + (made / 2).clamp(RENEWAL[0], RENEWAL[1]);
+        if self.renewed.as_ref().is_none_or(is_due) {
+            self.renewed = Some((self.study.simulator(self.simulator)?, self.spent));
+        }
+        Ok(())
+    }
+
+    fn simulate_race(&mut self, all: &[&Point], seeds: &Seeds, allowance: &Allowance) -> Result<Raced> {
         let rules = Rules {
             first_seeds: allowance.first_seeds,
             places: allowance.places,
@@ -200,40 +286,48 @@ impl<'a> Search<'a> {
         let evaluator = |batch: &[usize], seeds: &Seeds| {
             self.evaluate(&batch.iter().map(|&index| all[index]).collect::<Vec<_>>(), seeds)
         };
-        let mut race = Race::new(self.simulator, all.len(), &seeds, rules, Box::new(evaluator));
+        let mut race = Race::new(self.simulator, all.len(), seeds, rules, Box::new(evaluator));
         race.advance()?;
-        let gains = sorted_gains_over_last(&race);
-        race.withdraw(points.len());
+        race.withdraw(all.len() - 1);
         race.finish()?;
 
-        let mut edges = vec![Vec::new(); points.len()];
+        let mut edges = vec![Vec::new(); all.len()];
         for (index, edges) in edges.iter_mut().enumerate() {
             if race.contenders()[index].disqualification().is_none() {
                 *edges = race.edges(index)?;
             }
         }
-        let ranking = race.ranking().into_iter().filter(|&index| index < points.len()).collect();
+        let prices = race.contenders().iter().map(|own| own.results.gas.peak).collect();
         let spent = race.spent();
         drop(race);
         self.spent += spent;
-        self.note_generation(&edges, &gains, spread);
-        Ok(Standings { ranking, edges })
+        Ok(Raced { edges, prices })
     }
 
-    fn note_generation(&mut self, edges: &[Vec<f64>], gains: &[f64], spread: f64) {
-        let median = gains.get(gains.len() / 2).copied();
-        let seeds = edges.iter().map(Vec::len).max().unwrap_or_default();
-        self.history.push(Generation {
-            simulations: self.spent,
-            candidates: edges.len(),
-            disqualified: edges.iter().filter(|edges| edges.is_empty()).count(),
-            seeds,
-            best_gain_on_search_seeds: gains.last().copied(),
-            median_gain_on_search_seeds: median,
-            spread,
-        });
-        let gain =
-            median.map_or("all disqualified".to_owned(), |gain| format!("median gain {gain:+.2} on its {seeds} seeds"));
+    /// Tries the points on seeds with rare losses. Returns how many those were, and what they add to each score.
+    /// A point that is disqualified there loses its `edges`.
+    fn revisit(&mut self, all: &[&Point], fresh_seeds: usize, edges: &mut [Vec<f64>]) -> Result<(usize, Vec<f64>)> {
+        let (seeds, weight) = self.rare_losses.due(fresh_seeds);
+        let simulations = (all.len() * seeds.len()) as u64;
+        if seeds.is_empty() || simulations > self.left() {
+            return Ok((0, vec![0.0; all.len()]));
+        }
+        self.spent += simulations;
+        let results = self.evaluate(all, &Seeds::listed(&seeds)?)?.into_iter();
+        let again: Vec<_> = results.map(|result| result.map(|mut own| own.take_edges()).unwrap_or_default()).collect();
+        let failing_seeds = self.failing_seeds.take();
+        for (position, &seed) in seeds.iter().enumerate() {
+            let (own, start) = on_seed(&again, position);
+            self.rare_losses.revisit(seed, own, start, failing_seeds.contains(&seed));
+        }
+        edges.iter_mut().zip(&again).filter(|(_, again)| again.is_empty()).for_each(|(edges, _)| edges.clear());
+        Ok((seeds.len(), again.iter().map(|edges| weight * edges.iter().sum::<f64>()).collect()))
+    }
+
+    fn note(&mut self, generation: Generation) {
+        let describe = |gain| format!("median gain {gain:+.2} on its {} seeds", generation.seeds);
+        let gain = generation.median_gain_on_search_seeds.map_or("all disqualified".to_owned(), describe);
+        self.history.push(generation);
         self.simulator.progress().note(&format!("generation {}: {gain}", self.history.len()));
     }
 
@@ -245,13 +339,18 @@ impl<'a> Search<'a> {
     fn evaluate(&self, points: &[&Point], seeds: &Seeds) -> Result<Vec<Result<Cleared, Cause>>> {
         let sources: Vec<_> = points.iter().map(|point| self.source(point)).collect();
         let valid: Vec<_> = sources.iter().flatten().cloned().collect();
-        let mut results = clear_candidates(self.simulator, &valid, seeds, self.store)?.into_iter();
+        let needs_prices = self.constraints.needs_prices();
+        let simulator = self.renewed.as_ref().map_or(self.simulator, |(simulator, _)| simulator);
+        let mut results = screen_candidates(simulator, &valid, seeds, needs_prices, self.store)?.into_iter();
         let result = |source: Result<Source>| {
             let source = source.map_err(|error| error.cause())?;
             let cleared = results.next().expect("each source was evaluated");
+            let failure =
+                cleared.as_ref().ok().and_then(|own| own.failures.first()).filter(|_| !self.study.allow_failures);
+            self.failing_seeds.borrow_mut().extend(failure.and_then(|failure| failure.seed));
             let allowed = cleared.and_then(|own| self.study.forbid_failures(&source, &own.failures).map(|()| own));
             allowed.map_err(|refusal: Error| {
-                self.disqualified.borrow_mut().insert(digest(source.text()), refusal.cause());
+                self.disqualify(&source, refusal.cause());
                 refusal.cause()
             })
         };
@@ -259,11 +358,18 @@ impl<'a> Search<'a> {
     }
 }
 
-fn sorted_gains_over_last(race: &Race) -> Vec<f64> {
-    let means = race.contenders().iter().map(|own| own.disqualification().is_none().then(|| own.edge.mean()));
-    let mut means: Vec<_> = means.collect();
-    let Some(baseline) = means.pop().flatten() else { return Vec::new() };
-    let mut gains: Vec<_> = means.into_iter().flatten().map(|mean| mean - baseline).collect();
-    gains.sort_by(f64::total_cmp);
-    gains
+/// The candidates' edges on the seed at this position, and that of the start, which is last.
+fn on_seed(edges: &[Vec<f64>], position: usize) -> (Vec<f64>, Option<f64>) {
+    let (start, candidates) = edges.split_last().expect("the start was simulated");
+    (candidates.iter().filter_map(|own| own.get(position).copied()).collect(), start.get(position).copied())
+}
+
+/// Each point's mean difference from the average of those that had all the seeds, so that one which was dropped early
+/// can be compared with them.
+fn relative_scores(edges: &[Vec<f64>]) -> Vec<f64> {
+    let seeds = edges.iter().map(Vec::len).max().unwrap_or_default();
+    let lasting: Vec<_> = edges.iter().filter(|own| own.len() == seeds).collect();
+    let averages: Vec<_> = (0..seeds).map(|position| mean(lasting.iter().map(|own| own[position]))).collect();
+    let score = |own: &Vec<f64>| mean(own.iter().zip(&averages).map(|(edge, average)| edge - average));
+    edges.iter().map(|own| if own.is_empty() { 0.0 } else { score(own) }).collect()
 }

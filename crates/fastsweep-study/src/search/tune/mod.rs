@@ -1,28 +1,39 @@
 //! The tuner: a search on fresh seeds, a final among its best points, and a gain measured on seeds that neither saw.
 
 mod cma;
+mod constraints;
 mod evolve;
+mod finals;
+mod gas_estimate;
 mod generations;
+mod held_out;
+mod rare_losses;
 mod refine;
+mod scales;
+mod seed_supply;
 mod space;
 mod survey;
 
 use std::time::Duration;
 
-use fastsweep_sol::Source;
 use serde::Serialize;
 
-use super::race::Rules;
-use super::study::Study;
-use super::sweep::{Ranked, Ranking, Sweep, blame_reference, check_reference};
+use super::study::{Limits, Study};
+use super::sweep::{Ranked, Sweep};
 use crate::check::verdict::check_source;
 use crate::engine::result_store::ResultStore;
 use crate::engine::simulator::Simulator;
-use crate::score::run::{Comparison, pair, run};
-use crate::{Error, Market, Params, Result, Seeds, grouped};
+use crate::score::run::Comparison;
+use crate::{Error, Market, Paired, Params, Result, Seeds, grouped};
+use constraints::Constraints;
+use finals::Final;
 use generations::Search;
 pub use generations::{Generation, Stopped};
+use held_out::HeldOut;
+pub use held_out::{Convergence, Trend};
+pub use scales::{Scales, TUNING_FILE};
 use space::Space;
+pub use survey::GainLeft;
 
 /// A quarter of the study's seeds is set aside, but no more than this.
 const MOST_HELD_OUT: usize = 2_000;
@@ -58,7 +69,7 @@ impl std::str::FromStr for Method {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TuneOptions {
     /// Simulations for the search and its final. Without this or `time`: 4,000 a constant, and at least 25,000.
     pub budget: Option<u64>,
@@ -67,6 +78,15 @@ pub struct TuneOptions {
     pub tuner_seed: u64,
     /// `None` chooses by the number of constants.
     pub method: Option<Method>,
+    /// The first steps of CMA-ES for the constants that it names, in place of a probe.
+    pub scales: Scales,
+}
+
+impl TuneOptions {
+    /// All that decides the course of a search. The budget and the time only decide where it stops.
+    pub fn course(&self) -> String {
+        format!("{} {:?} {:?}", self.tuner_seed, self.method, self.scales)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,10 +99,21 @@ pub struct Tuning {
     pub budget: Option<u64>,
     /// Those that count against the budget.
     pub simulations: u64,
-    /// The winner's constants. Like the next, `None` if no finalist can be submitted.
+    /// Those that the search kept to.
+    pub limits: Limits,
+    /// The winner's constants. Like the next three, `None` if no finalist can be submitted.
     pub params: Option<Params>,
     /// The winner less the reference, on the seeds that were set aside.
     pub held_out: Option<Comparison>,
+    /// The winner less the file as written, on the same seeds. `None` also if that file has no score.
+    pub gain_over_written: Option<Paired>,
+    pub convergence: Option<Convergence>,
+    /// The constants that were tried one at a time around the winner, on fresh seeds of the search.
+    pub surveyed: Vec<String>,
+    /// Those of them for which another value is clearly better.
+    pub gains_left: Vec<GainLeft>,
+    /// For a later search to start from.
+    pub scales: Scales,
     /// The final, which also gives the winner. It was chosen on these seeds, so its score there flatters it.
     pub finalists_on_search_seeds: Sweep,
     /// The winner, and then points that differ from it in one or two constants, each against the winner.
@@ -136,64 +167,43 @@ pub(crate) fn tune(
         )));
     }
 
-    // A reference without a score should not come to light only after the search.
-    let held_out_seeds = study.held_out_seeds();
-    run(simulator, &study.reference, &held_out_seeds, store, |_, _| Ok(())).map_err(blame_reference)?;
-
-    let search_seeds = study.seeds.slice(0..study.seeds.count() - held_out_seeds.count());
+    let held_out = HeldOut::new(simulator, study, store)?;
+    let constraints = Constraints::new(simulator, &space, held_out.written());
+    let search_seeds = study.seeds.slice(0..study.seeds.count() - study.held_out_seeds().count());
     let final_size =
         budget.map_or(MOST_FINAL_SEEDS, |budget| (budget / FINAL_SHARE / MOST_FINALISTS).clamp(8, MOST_FINAL_SEEDS));
     let search_budget = budget.map(|budget| budget - final_size * MOST_FINALISTS);
-    let mut search = Search::new(simulator, &space, &search_seeds, options, search_budget, store);
+    let mut search = Search::new(simulator, &space, constraints, &search_seeds, options, search_budget, store);
     search.begin()?;
-    let (stopped, mut points) = match method {
+    let outcome = match method {
         Method::Refine => refine::run(&mut search)?,
-        _ => evolve::run(&mut search, method == Method::Diagonal)?,
+        _ => evolve::run(&mut search, method == Method::Diagonal, &options.scales)?,
     };
 
-    points.push(space.start());
-    let (finalists, finalist_points): (Vec<_>, Vec<_>) = space.distinct_candidates(&points).into_iter().unzip();
-    let sources: Vec<_> = finalists.iter().map(|finalist| study.tunables.apply(finalist)).collect();
-    let final_seeds = search.fresh_seeds(final_size as usize)?;
-    let reference = check_reference(simulator, study, &final_seeds, store)?;
-    let rules = Rules::for_ranking(false, study.allow_failures);
-    let mut ranking = Ranking::new(simulator, study, &finalists, &final_seeds, rules, store);
-    for (index, source) in sources.iter().enumerate() {
-        if let Some(cause) = search.disqualification(source) {
-            ranking.race.disqualify(index, cause);
-        }
-    }
-    ranking.race.finish()?;
-    let simulations = search.spent + ranking.race.spent();
-
-    let survey_seeds = survey::seeds(&mut search, simulations)?;
-    let chosen = ranking.choose_winner(finalists.len(), |leader| {
-        let held_out = measure_gain(&search, &sources[leader], &held_out_seeds)?;
-        let surroundings = survey::survey(&search, finalist_points[leader], &survey_seeds)?;
-        Ok((held_out, surroundings))
-    })?;
-    let (winner, measured) = chosen.unzip();
-    let (held_out, surroundings) = measured.unzip();
-    let finalists = ranking.into_sweep(&reference, winner, &[])?;
+    let seeds = search.fresh_seeds(final_size as usize)?;
+    let plan = survey::Plan::new(&mut search, &outcome)?;
+    let verdict = Final { search: &search, outcome: &outcome, held_out: &held_out, plan: &plan, seeds }.hold()?;
+    let finalists = verdict.finalists;
+    let (gains, survey) = verdict.measured.unzip();
+    let survey = survey.unwrap_or_default();
+    let last_point = outcome.finalists.first().cloned().unwrap_or_else(|| space.start());
     Ok(Tuning {
         market: simulator.describe_market(),
         method,
         tuner_seed: options.tuner_seed,
-        stopped,
+        stopped: outcome.stopped,
         budget,
-        simulations,
+        simulations: search.spent + verdict.simulations,
+        limits: search.constraints.limits,
         params: finalists.winner.as_ref().map(|_| finalists.candidates[0].params.clone()),
-        held_out,
+        gain_over_written: gains.as_ref().and_then(|gains| gains.over_written.clone()),
+        convergence: gains.as_ref().map(|gains| gains.convergence.given(&survey.gains_left)),
+        held_out: gains.map(|gains| gains.over_reference),
+        surveyed: plan.axes.iter().map(|&axis| space.name(axis)).collect(),
+        gains_left: survey.gains_left,
+        scales: space.scales(&last_point, &outcome.spreads),
         finalists_on_search_seeds: finalists,
-        surroundings_on_search_seeds: surroundings.unwrap_or_default(),
+        surroundings_on_search_seeds: survey.surroundings,
         history: search.history,
     })
-}
-
-/// A finalist less the reference. The rules of the search hold on these seeds too.
-fn measure_gain(search: &Search, finalist: &Source, held_out: &Seeds) -> Result<Comparison> {
-    let study = search.study;
-    let comparison = pair(search.simulator, [finalist, &study.reference], held_out, search.store, |_, _| Ok(()))?;
-    study.forbid_failures(finalist, &comparison.a.failures)?;
-    Ok(comparison)
 }

@@ -1,11 +1,14 @@
 //! The search for a handful of constants: a coarse grid over the whole ranges, then finer ones around each winner.
 
-use super::generations::{Allowance, Search, Stopped};
+use super::generations::{Allowance, Outcome, Search, Stopped};
 use super::space::Point;
 use crate::{Error, Result, grouped};
 
 pub(super) const MOST_DIMENSIONS: usize = 8;
-const ROUNDS: u64 = 8;
+/// The grid gets finer so many times. Later rounds only give it more seeds.
+const REFINEMENTS: usize = 7;
+/// Each round may spend so many times as much as the one before, as its candidates are closer.
+const GROWTH: f64 = 1.5;
 const FIRST_SEEDS: usize = 8;
 const MOST_SEEDS: usize = 4_096;
 /// The winners of the last few rounds are all finalists.
@@ -34,42 +37,49 @@ fn grid(search: &Search, intervals: &[(f64, f64)], best: &Point) -> Vec<Point> {
     search.space.distinct_candidates(&points).into_values().cloned().collect()
 }
 
-/// Returns why it stopped, and the points that may be the best.
-pub(super) fn run(search: &mut Search) -> Result<(Stopped, Vec<Point>)> {
+pub(super) fn run(search: &mut Search) -> Result<Outcome> {
     let mut best = search.space.start();
-    let mut winners = Vec::new();
+    // Each round's, with the simulations spent by then.
+    let mut winners: Vec<(u64, Point)> = Vec::new();
     let mut intervals = vec![(0.0, 1.0); best.len()];
+    let mut width = 1.0;
     // The next grid reaches the winner's neighbours in this one, or with three points most of the way to them.
     let shrink = (2.0 / (points_per_axis(best.len()) - 1) as f64).clamp(0.25, 0.6);
-    let mut stopped = Stopped::Converged;
-    for round in 0..ROUNDS {
+    let mut seeds_per_point = GROWTH * FIRST_SEEDS as f64;
+    let stopped = loop {
         let points = grid(search, &intervals, &best);
+        if points.len() == 1 || seeds_per_point > MOST_SEEDS as f64 {
+            break Stopped::Converged;
+        }
         let least = ((points.len() + 1) * FIRST_SEEDS) as u64;
         match search.must_stop(least)? {
-            Some(Stopped::Budget) if round == 0 => {
+            Some(Stopped::Budget) if winners.is_empty() => {
                 return Err(Error::usage(format!(
                     "the coarse grid alone needs {} simulations: raise `--budget`, or use `--method cma`",
                     grouped(least)
                 )));
             }
-            Some(reason) => stopped = reason,
-            None if points.len() > 1 => {
-                let most_simulations = (search.left() / (ROUNDS - round)).max(least);
-                let allowance =
-                    Allowance { first_seeds: FIRST_SEEDS, most_seeds: MOST_SEEDS, most_simulations, places: 1 };
-                let standings = search.race(&points, &allowance, intervals[0].1 - intervals[0].0)?;
-                best.clone_from(&points[standings.ranking[0]]);
-                winners.push(best.clone());
-                for ((low, high), &center) in intervals.iter_mut().zip(&best) {
-                    let width = (*high - *low) * shrink;
-                    *low = (center - width / 2.0).clamp(0.0, 1.0 - width);
-                    *high = *low + width;
-                }
-                continue;
-            }
+            Some(stopped) => break stopped,
             None => {}
         }
-        break;
-    }
-    Ok((stopped, winners.into_iter().rev().take(FINALISTS).collect()))
+        let most_simulations = (((points.len() + 1) as f64 * seeds_per_point) as u64).min(search.left());
+        let allowance = Allowance { first_seeds: FIRST_SEEDS, most_seeds: MOST_SEEDS, most_simulations, places: 1 };
+        let standings = search.race(&points, &allowance, width)?;
+        best.clone_from(&points[standings.leader.unwrap_or(standings.ranking[0])]);
+        winners.push((search.spent, best.clone()));
+        seeds_per_point *= GROWTH;
+        if winners.len() <= REFINEMENTS {
+            width *= shrink;
+        }
+        for (interval, &center) in intervals.iter_mut().zip(&best) {
+            let low = (center - width / 2.0).clamp(0.0, 1.0 - width);
+            *interval = (low, low + width);
+        }
+    };
+    Ok(Outcome {
+        stopped,
+        halfway: winners.iter().rfind(|(spent, _)| *spent <= search.spent / 2).map(|(_, point)| point.clone()),
+        finalists: winners.into_iter().rev().take(FINALISTS).map(|(_, point)| point).collect(),
+        spreads: vec![width / 2.0; best.len()],
+    })
 }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive, Zero};
 
+use super::scales::Scales;
 use crate::search::study::{Entry, Param, Values};
 use crate::{Result, Study};
 
@@ -13,6 +14,8 @@ pub(super) type Point = Vec<f64>;
 
 /// A range without a step is searched to about this many digits, so that a winner is readable.
 const DIGITS: u32 = 5;
+/// A constant with up to so many values may well switch a part of the code on and off.
+const MOST_SWITCH_VALUES: u8 = 16;
 
 pub(super) struct Space<'a> {
     pub study: &'a Study,
@@ -131,6 +134,44 @@ impl<'a> Space<'a> {
             scale.coordinate(scale.index(coordinate) + 1.0) - coordinate
         };
         self.axes.iter().zip(point).map(grain).collect()
+    }
+
+    /// Whether its candidates run on one compiled code. Those that differ in a hex string do not.
+    pub fn shares_code(&self) -> bool {
+        let tunables = &self.study.tunables;
+        self.params.iter().all(|param| !tunables.text(param.tunable).starts_with("hex"))
+    }
+
+    pub fn name(&self, axis: usize) -> String {
+        self.study.name_of(&self.params[self.axes[axis]])
+    }
+
+    /// A candidate's values of the constants that have only a few.
+    pub fn switches<'c>(&self, candidate: &'c [Assignment]) -> impl Iterator<Item = &'c Number> {
+        let is_switch = |param: &Param| last_index(param) < MOST_SWITCH_VALUES.into();
+        self.params.iter().zip(candidate).filter(move |(param, _)| is_switch(param)).map(|(_, own)| &own.value)
+    }
+
+    /// How much an axis's value changes per unit of its coordinate, at this point. A list has no such rate.
+    fn slope(&self, point: &[f64], axis: usize) -> Option<f64> {
+        const SMALL: f64 = 1e-4;
+        let param = &self.params[self.axes[axis]];
+        let Values::Range { step, .. } = &param.values else { return None };
+        let scale = Scale::of(param);
+        Some((scale.index(point[axis] + SMALL) - scale.index(point[axis])) / SMALL * step.as_ref().map_or(1.0, double))
+    }
+
+    /// Steps at a point, from shares of the ranges to the constants' own units.
+    pub fn scales(&self, point: &[f64], spreads: &[f64]) -> Scales {
+        let scale = |axis: usize| Some((self.name(axis), spreads[axis] * self.slope(point, axis)?));
+        Scales((0..self.dimensions()).filter_map(scale).collect())
+    }
+
+    /// The other way, at the start, for the axes that have a scale.
+    pub fn spreads(&self, scales: &Scales) -> Vec<Option<f64>> {
+        let start = self.start();
+        let spread = |axis: usize| Some(scales.0.get(&self.name(axis))? / self.slope(&start, axis)?);
+        (0..self.dimensions()).map(|axis| spread(axis).filter(|spread| *spread > 0.0)).collect()
     }
 
     /// The candidates that these points stand for, each once and in order, with the first point that gives it.
