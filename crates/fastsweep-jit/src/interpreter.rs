@@ -2,7 +2,7 @@
 
 use fastsweep_market::Fees;
 use fastsweep_sol::ir::{
-    ARGUMENTS, BytesOp, CELL, Class, Contents, Entry, FunctionId, Label, Operand, Probe, Program, Slots, Stmt,
+    ARGUMENTS, BytesOp, CELL, Class, Contents, Entry, FunctionId, Label, Op, Operand, Probe, Program, Slots, Stmt,
     TIMESTAMP, Var, Word,
 };
 use fastsweep_sol::{FileId, Span, with_stack};
@@ -212,7 +212,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, frame: Frame, operand: &Operand) -> Word {
         match operand {
             Operand::Var(var) => self.vars[frame.base + var.0 as usize],
@@ -226,12 +226,12 @@ impl<'a> Machine<'a> {
         self.get(frame, operand).saturating_to()
     }
 
-    #[inline]
+    #[inline(always)]
     fn all(&self, frame: Frame, operands: &[Operand]) -> [Word; 3] {
         std::array::from_fn(|index| operands.get(index).map_or(Word::ZERO, |operand| self.get(frame, operand)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, frame: Frame, var: Var, word: Word) {
         self.vars[frame.base + var.0 as usize] = word;
         if let (Some(profile), Some(context), false) = (&mut self.profile, frame.context, self.is_tracing) {
@@ -292,8 +292,9 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, body: &'a [Stmt], frame: Frame) -> Step<Flow> {
+        let is_template = !self.program.parameters.is_empty();
         for stmt in body {
-            if let Some(path) = &mut self.path {
+            if let Some(path) = self.path.as_mut().filter(|_| is_template) {
                 path.surcharge += self.program.surcharge(stmt);
             }
             match stmt {
@@ -308,16 +309,10 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Stmt::Compute { dst, op, args, span } => {
-                    match op.eval(&self.all(frame, args)) {
-                        Ok(word) => self.set(frame, *dst, word),
-                        Err(fault) => {
-                            if let (Some(profile), Some(context), false) =
-                                (&mut self.profile, frame.context, self.is_tracing)
-                            {
-                                profile.note_fault(context, *dst);
-                            }
-                            return stop(StopKind::Reverted(fault.to_string()), Some(*span));
-                        }
+                    let [a, b] = [self.get(frame, &args[0]), self.get(frame, &args[args.len() - 1])];
+                    match op.eval_simple(a, b) {
+                        Some(word) => self.set(frame, *dst, word),
+                        None => self.compute(frame, *dst, *op, args, *span)?,
                     }
                     let result = frame.watched.and_then(|first| dst.0.checked_sub(first.0));
                     if let Some(place) = result.and_then(|result| self.assigned_at.get_mut(result as usize)) {
@@ -428,6 +423,22 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(Flow::Next)
+    }
+
+    #[inline(never)]
+    fn compute(&mut self, frame: Frame, dst: Var, op: Op, args: &[Operand], span: Span) -> Step<()> {
+        match op.eval(&self.all(frame, args)) {
+            Ok(word) => {
+                self.set(frame, dst, word);
+                Ok(())
+            }
+            Err(fault) => {
+                if let (Some(profile), Some(context), false) = (&mut self.profile, frame.context, self.is_tracing) {
+                    profile.note_fault(context, dst);
+                }
+                stop(StopKind::Reverted(fault.to_string()), Some(span))
+            }
+        }
     }
 
     fn call(

@@ -1,6 +1,7 @@
 //! What the interpreter has seen: how wide each value was, and which way each branch went.
 
 use std::collections::BTreeMap;
+use std::hint::select_unpredictable;
 use std::sync::{Arc, Mutex};
 
 use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Slots, Stmt, Var, Word};
@@ -21,10 +22,16 @@ pub(crate) struct Seen {
 }
 
 impl Seen {
-    #[inline]
+    /// Without branches, as signs and lengths are hard to predict.
+    #[inline(always)]
     pub fn of(word: Word) -> Self {
-        let negative = word.bit(255);
-        Self { bits: Some(if negative { !word } else { word }.bit_len() as u8), negative }
+        let limbs = word.into_limbs();
+        let sign = (limbs[3] as i64 >> 63) as u64;
+        let longer = |bits, (first_bit, limb): (u32, u64)| {
+            select_unpredictable(limb == sign, bits, first_bit + u64::BITS - (limb ^ sign).leading_zeros())
+        };
+        let bits = [0, 64, 128, 192].into_iter().zip(limbs).fold(0, longer);
+        Self { bits: Some(bits as u8), negative: sign != 0 }
     }
 
     #[inline]
@@ -33,7 +40,7 @@ impl Seen {
     }
 
     /// Returns whether the word was news.
-    #[inline]
+    #[inline(always)]
     pub fn note(&mut self, word: Word) -> bool {
         let before = *self;
         *self = self.union(Self::of(word));

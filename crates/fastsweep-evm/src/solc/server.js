@@ -1,4 +1,16 @@
 // Answers each line "<tag> <standard JSON>" with a line of the same form. Its argument is the folder of solc's package.
+
+// solc looks a function up in its table for nearly every call that it makes, which takes Node.js a fifth of its time.
+const { get, set } = WebAssembly.Table.prototype;
+const functions = [];
+WebAssembly.Table.prototype.get = function (index) {
+  return (functions[index] ??= get.call(this, index));
+};
+WebAssembly.Table.prototype.set = function (index, value) {
+  set.call(this, index, value);
+  functions[index] = value;
+};
+
 const solc = require(process.argv[1]);
 const answer = (tag, text) => process.stdout.write(`\n${tag} ${text}\n`);
 answer("version", solc.version());

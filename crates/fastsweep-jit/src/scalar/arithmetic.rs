@@ -165,6 +165,10 @@ impl Lowering<'_> {
     }
 
     fn wrap(&mut self, num: Num, width: Width) -> Num {
+        if let (Some(home), bits @ (8 | 16 | 32)) = (self.home(num), width.total_bits()) {
+            let limb = self.emit.load_short(home, bits as usize / 8, width.signed);
+            return self.new_number(&[limb], width.range());
+        }
         self.exact(width.range(), |this, count| {
             let mut limbs = this.limbs(num, count);
             let spare = count as u32 * LIMB_BITS - width.total_bits();

@@ -5,7 +5,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I64, I128};
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::FunctionBuilder;
 use smallvec::SmallVec;
 
@@ -109,6 +109,17 @@ impl Emitter<'_> {
         (0..count as i32)
             .map(|limb| Computed(self.builder.ins().load(I64, flags, pointer, offset + 8 * limb)))
             .collect()
+    }
+
+    /// A number of one, two, four or eight bytes, as a limb.
+    pub fn load_short(&mut self, (pointer, offset): Address, bytes: usize, signed: bool) -> Limb {
+        let short = Type::int_with_byte_size(bytes as u16).expect("the size is a small power of two");
+        let value = self.builder.ins().load(short, MemFlagsData::new().with_notrap(), pointer, offset);
+        Computed(match (short, signed) {
+            (I64, _) => value,
+            (_, true) => self.builder.ins().sextend(I64, value),
+            (_, false) => self.builder.ins().uextend(I64, value),
+        })
     }
 
     pub fn store(&mut self, (pointer, offset): Address, limbs: &[Limb]) {

@@ -5,8 +5,6 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 use fastsweep_sol::ir::CELL;
 use num_traits::ToPrimitive;
 
@@ -36,9 +34,9 @@ impl Lowering<'_> {
         self.exact(range, |this, count| this.emit.load(address, count))
     }
 
-    pub(super) fn load_byte(&mut self, (pointer, offset): Address) -> Num {
-        let byte = self.emit.builder.ins().uload8(I64, MemFlagsData::new().with_notrap(), pointer, offset);
-        self.new_number(&[Limb::Computed(byte)], Range::new(0, u8::MAX))
+    pub(super) fn load_byte(&mut self, address: Address) -> Num {
+        let byte = self.emit.load_short(address, 1, false);
+        self.new_number(&[byte], Range::new(0, u8::MAX))
     }
 
     pub(super) fn store(&mut self, address: Num, value: Num, allowed: &Range) {

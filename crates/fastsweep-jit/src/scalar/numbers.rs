@@ -115,6 +115,10 @@ impl Lowering<'_> {
         self.numbers[num.0].amount
     }
 
+    pub(super) fn home(&self, num: Num) -> Option<Address> {
+        self.numbers[num.0].home
+    }
+
     pub(super) fn origin(&self, num: Num) -> Option<Origin> {
         self.numbers[num.0].origin
     }

@@ -4,8 +4,7 @@
 
 use std::sync::Arc;
 
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type};
+use cranelift_codegen::ir::InstBuilder;
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
@@ -42,17 +41,17 @@ pub(super) struct Tables {
     contents: FxHashMap<Arc<[u8]>, Limb>,
 }
 
-/// Whether a shift's amount is a multiple of eight, as far as its last few operations show.
-fn is_whole_bytes(ssa: &Ssa, value: Value, depth: u32) -> bool {
-    let Definition { op, args, range, .. } = &ssa[value];
-    let mut of_args = args.iter().map(|&arg| depth > 0 && is_whole_bytes(ssa, arg, depth - 1));
-    match op {
-        Op::Constant => range.lo.trailing_zeros().is_none_or(|zeros| zeros >= 3),
-        Op::Copy | Op::Add | Op::Sub => of_args.all(|is_whole| is_whole),
-        Op::Mul | Op::And => of_args.any(|is_whole| is_whole),
-        Op::Shl => ssa.range(args[1]).lo >= 3.into(),
-        _ => false,
-    }
+/// A shift's amount as a number times so many bytes, if it is such a product.
+fn in_bytes(ssa: &Ssa, amount: Value) -> Option<(Value, u64)> {
+    let Definition { op, args, .. } = &ssa[amount];
+    let constant = || u32::try_from(ssa.range(args[1]).single()?).ok();
+    let bits = match op {
+        Op::Copy => return in_bytes(ssa, args[0]),
+        Op::Mul => u64::from(constant()?),
+        Op::Shl => 1_u64.checked_shl(constant()?)?,
+        _ => return None,
+    };
+    bits.is_multiple_of(8).then_some((args[0], bits / 8))
 }
 
 impl Lowering<'_> {
@@ -65,14 +64,8 @@ impl Lowering<'_> {
             self.set_origin(num, Origin::Row(table, index));
             return num;
         }
-        let entry_type = Type::int_with_byte_size(bytes as u16).expect("the size is a small power of two");
-        let entry = self.emit.builder.ins().load(entry_type, MemFlagsData::new().with_notrap(), row.0, row.1);
-        let limb = match (bytes, range.is_signed()) {
-            (LIMB_BYTES, _) => entry,
-            (_, true) => self.emit.builder.ins().sextend(I64, entry),
-            (_, false) => self.emit.builder.ins().uextend(I64, entry),
-        };
-        self.new_number(&[Limb::Computed(limb)], range)
+        let limb = self.emit.load_short(row, bytes, range.is_signed());
+        self.new_number(&[limb], range)
     }
 
     /// A long entry that is shifted by a computed amount is read from that far into a padded row. That is how a
@@ -82,18 +75,23 @@ impl Lowering<'_> {
         if self.known(amount).is_some() || self.range(num).limb_count() < LEAST_SHIFTED_LIMBS {
             return None;
         }
-        let (amount, count) = (self.limb(amount), shift.range.limb_count());
-        let entry_start = Known(8 * SHIFTED.zeros as u64);
-        let first_bit = match shift.op {
-            Op::Shl => self.emit.sub(entry_start, amount),
-            _ => self.emit.add(entry_start, amount),
+        let from_entry = |this: &mut Self, distance| match shift.op {
+            Op::Shl => this.emit.sub(ZERO, distance),
+            _ => distance,
         };
-        let first_byte = self.emit.shr(first_bit, 3, false);
-        let address = self.address_in(table, SHIFTED, index, first_byte);
-        if is_whole_bytes(self.ssa, shift.args[1], 4) {
+        if let Some((cells, bytes_each)) = in_bytes(self.ssa, shift.args[1]) {
+            let cells = self.number(cells);
+            let cells = self.limb(cells);
+            let bytes = self.emit.mul(cells, Known(bytes_each));
+            let first_byte = from_entry(self, bytes);
+            let address = self.address_in(table, SHIFTED, index, first_byte);
             return Some(self.new_in_memory(address, shift.range.clone()));
         }
 
+        let (amount, count) = (self.limb(amount), shift.range.limb_count());
+        let first_bit = from_entry(self, amount);
+        let first_byte = self.emit.shr(first_bit, 3, true);
+        let address = self.address_in(table, SHIFTED, index, first_byte);
         let emit = &mut self.emit;
         let loaded = emit.load(address, count + 1);
         let down = emit.and(first_bit, Known(7));
@@ -108,13 +106,15 @@ impl Lowering<'_> {
         Some(self.new_number(&limbs, shift.range.clone()))
     }
 
+    /// The address of a byte of a row, counted from the start of its entry.
     fn address_in(&mut self, table: TableId, layout: Layout, index: Num, byte: Limb) -> Address {
         let rows = self.ssa[table].len().next_power_of_two();
         let known = self.output.tables.addresses.get(&(table, layout)).copied();
         let first = known.unwrap_or_else(|| self.keep_table(table, layout, rows));
         let index = self.limb(index);
         let row = self.emit.mul(index, Known(layout.row_bytes() as u64));
-        let offset = self.emit.add(row, byte);
+        let entry = self.emit.add(row, Known(layout.zeros as u64));
+        let offset = self.emit.add(entry, byte);
         let inside = self.emit.and(offset, Known((rows * layout.row_bytes()) as u64 - 1));
         let address = self.emit.add(first, inside);
         (self.emit.value(address), 0)

@@ -63,6 +63,11 @@ fn negate_if(negative: bool, word: Word) -> Word {
     if negative { word.wrapping_neg() } else { word }
 }
 
+#[inline(always)]
+fn truth(holds: bool) -> Word {
+    Word::from_limbs([holds.into(), 0, 0, 0])
+}
+
 #[inline]
 fn small(word: Word) -> Option<u128> {
     word.try_into().ok()
@@ -109,16 +114,30 @@ pub fn babylonian_estimates(square: Word, start: Word) -> impl Iterator<Item = W
 }
 
 impl Op {
-    /// `args` holds the operands, and then anything.
-    #[inline]
-    pub fn eval(self, &[a, b, c]: &[Word; 3]) -> Result<Word, Fault> {
-        let split = |int: Int, word: Word| (int.is_negative(word), int.magnitude(word));
-        let shift = || b.saturating_to::<usize>().min(256);
-        Ok(match self {
+    /// The result, if this is one of the operations that take a few instructions and cannot fail. They are most of a
+    /// program, and inlined they keep their operands in registers.
+    #[inline(always)]
+    pub fn eval_simple(self, a: Word, b: Word) -> Option<Word> {
+        Some(match self {
             Self::Copy => a,
             Self::Add(None) => a.wrapping_add(b),
             Self::Sub(None) => a.wrapping_sub(b),
             Self::Mul(None) => a.wrapping_mul(b),
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::Less { signed } => truth(a.overflowing_sub(b).1 != (signed && a.bit(255) != b.bit(255))),
+            Self::Equal => truth((a ^ b).as_limbs().iter().all(|&limb| limb == 0)),
+            Self::Not => truth(a.as_limbs().iter().all(|&limb| limb == 0)),
+            _ => return None,
+        })
+    }
+
+    /// `args` holds the operands, and then anything.
+    pub fn eval(self, &[a, b, c]: &[Word; 3]) -> Result<Word, Fault> {
+        let split = |int: Int, word: Word| (int.is_negative(word), int.magnitude(word));
+        let shift = || b.saturating_to::<usize>().min(256);
+        Ok(match self {
             Self::Pow(None) => a.wrapping_pow(b),
             Self::Add(Some(int)) => int.sum(split(int, a), split(int, b))?,
             Self::Sub(Some(int)) => int.sum(split(int, a), (!int.is_negative(b), int.magnitude(b)))?,
@@ -138,18 +157,13 @@ impl Op {
             Self::AddMod | Self::MulMod if c.is_zero() => return Err(Fault::DivisionByZero),
             Self::AddMod => a.add_mod(b, c),
             Self::MulMod => a.mul_mod(b, c),
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
             Self::Shl => a << shift(),
             Self::Shr { signed: false } => a >> shift(),
             Self::Shr { signed: true } => a.arithmetic_shr(shift().min(255)),
             Self::Wrap(int) => int.wrap(a),
-            Self::Less { signed } => Word::from((a < b) != (signed && a.bit(255) != b.bit(255))),
-            Self::Equal => Word::from(a == b),
-            Self::Not => Word::from(a.is_zero()),
             Self::Sqrt => sqrt(a),
             Self::BitLength => Word::from(a.bit_len()),
+            _ => self.eval_simple(a, b).expect("the other operations are simple"),
         })
     }
 }

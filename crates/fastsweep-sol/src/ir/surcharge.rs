@@ -17,11 +17,11 @@ pub const ROOT_ROUND_SURCHARGE: u64 = 2 * INTERNAL_CALL_GAS;
 const PARAMETER_SURCHARGE: u64 = 12;
 
 impl Program {
-    /// What to add to a template's gas each time that this statement runs.
+    /// What to add to a template's gas each time that this statement runs. Any other program has no parameters, and
+    /// no surcharge.
     #[inline]
     pub fn surcharge(&self, stmt: &Stmt) -> u64 {
         let calls = match *stmt {
-            _ if self.parameters.is_empty() => 0,
             Stmt::LoadImmutable { index, .. } if index >= self.immutables => return PARAMETER_SURCHARGE,
             // Their helpers call further helpers.
             Stmt::Alloc { .. } | Stmt::Compute { op: Op::Pow(Some(_)), .. } => 3,
