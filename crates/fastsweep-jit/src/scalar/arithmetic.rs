@@ -42,7 +42,14 @@ impl Lowering<'_> {
             (Op::Shl | Op::Shr, &[a, b]) if let Some(shifted) = self.shift_row(definition, a, b) => shifted,
             (Op::Shl, &[a, b]) => self.shift_left(a, b, range),
             (Op::Shr, &[a, b]) => self.shift_right(a, b, range),
-            (Op::Wrap(width), &[a]) => self.field(definition.args[0], width).unwrap_or_else(|| self.wrap(a, width)),
+            (Op::Wrap(width), &[a]) => {
+                if let Some(field) = self.field(definition.args[0], width) {
+                    field
+                } else {
+                    let low_part = self.low_limbs(definition.args[0], width).unwrap_or(a);
+                    self.wrap(low_part, width)
+                }
+            }
             (Op::Less | Op::Equal | Op::Not, _) => {
                 let test = self.comparison(definition.op, &args);
                 self.new_bool(test)
@@ -86,6 +93,21 @@ impl Lowering<'_> {
         let word = self.number(word);
         let lower_part = self.wrap(word, Width::unsigned(first_bit + width.bits));
         Some(self.shift_right_by(lower_part, first_bit))
+    }
+
+    /// Unchecked arithmetic that may overflow is done again on only the limbs that stay. The first try is left unused.
+    fn low_limbs(&mut self, exact: Value, width: Width) -> Option<Num> {
+        let (definition, count) = (&self.ssa[exact], width.limb_count());
+        let (&[a, b], true) = (&definition.args[..], count < definition.range.limb_count()) else { return None };
+        let operation = match definition.op {
+            Op::Add => Self::add_limbs,
+            Op::Sub => Self::sub_limbs,
+            Op::Mul => Self::mul_limbs,
+            _ => return None,
+        };
+        let [a, b] = [a, b].map(|operand| self.number(operand));
+        let limbs = operation(self, a, b, count);
+        Some(self.new_number(&limbs, Width::unsigned(count as u32 * LIMB_BITS).range()))
     }
 
     fn add_limbs(&mut self, a: Num, b: Num, count: usize) -> Limbs {

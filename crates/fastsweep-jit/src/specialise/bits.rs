@@ -2,7 +2,7 @@
 
 use fastsweep_sol::ir::Word;
 use num_bigint::BigInt;
-use num_traits::{ToPrimitive, Zero};
+use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::builder::Builder;
 use super::facts::Bits;
@@ -94,6 +94,11 @@ impl Builder {
         let mask_bits = of_b.certain.trailing_ones() as u32;
         if of_b.possible == low_ones(mask_bits) {
             return self.wrap(a, Width::unsigned(mask_bits));
+        }
+        if let Some(mask) = self.known(b).filter(|mask| !mask.is_negative()).cloned()
+            && let Some(masked) = self.map_table(a, &Range::new(0, mask.clone()), |entry| entry & &mask)
+        {
+            return masked;
         }
         let [a, b] = self.bitwise_operands(a, b);
         let unsigned = [a, b].into_iter().map(|value| self.range(value)).filter(|range| !range.is_signed());

@@ -158,8 +158,7 @@ impl Specialiser<'_> {
             (self.builder.new_table(entries), range)
         });
         let (table, range) = (*table, range.clone());
-        let size = self.builder.constant(size);
-        let key = self.builder.div(address, size);
+        let key = self.builder.in_units(address, size);
         Some(self.builder.look_up(table, key, &first_key, range))
     }
 }

@@ -106,6 +106,21 @@ impl Builder {
         }
     }
 
+    /// An address over the size of its cells. Mostly that undoes how it was made from an index.
+    pub fn in_units(&mut self, address: Value, size: u64) -> Value {
+        let unit = self.constant(size);
+        let whole_cells = self.with_constant(address, Op::Add).filter(|(_, start)| start.is_multiple_of(&size.into()));
+        match whole_cells.filter(|&(offset, _)| !self.range(offset).is_signed()) {
+            Some((offset, start)) => {
+                let (index, first) = (self.div(offset, unit), self.constant(start / size));
+                let key = self.add(index, first);
+                self.refine(key, &self.range(address).div(self.range(unit)));
+                key
+            }
+            None => self.div(address, unit),
+        }
+    }
+
     /// A number over its whole root is that root, or one or two more. Newton's method ends with this division.
     fn over_own_root(&mut self, square: Value, root: Value) -> Value {
         let squared = self.mul(root, root);
