@@ -68,7 +68,7 @@ impl Lowering<'_> {
         if width.limb_count() >= range.magnitude().limb_count() {
             return num;
         }
-        if !self.has_magnitude_at_hand(num) && width.bits % LIMB_BITS != 0 {
+        if !self.has_magnitude_at_hand(num) && !width.bits.is_multiple_of(LIMB_BITS) {
             return self.confine(num, &Width { signed: true, ..width }.range());
         }
         let (magnitude, sign) = self.magnitude(num);

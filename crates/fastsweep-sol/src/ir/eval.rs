@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Fault, Int, Op, Word};
+use super::{Fault, Int, Op, Operand, Word};
 
 impl Int {
     pub const U256: Self = Self::unsigned(256);
@@ -131,6 +131,15 @@ impl Op {
             Self::Not => truth(a.as_limbs().iter().all(|&limb| limb == 0)),
             _ => return None,
         })
+    }
+
+    /// `None` unless all the operands are constants.
+    pub fn fold(self, args: &[Operand]) -> Option<Result<Word, Fault>> {
+        let mut words = [Word::ZERO; 3];
+        for (word, arg) in words.iter_mut().zip(args) {
+            *word = arg.constant()?;
+        }
+        Some(self.eval(&words))
     }
 
     /// `args` holds the operands, and then anything.

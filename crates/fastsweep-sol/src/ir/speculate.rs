@@ -13,6 +13,8 @@ use crate::{Span, with_stack};
 /// solc inlines nothing that is nested deeper, or that is a thousandth as large.
 const MAX_CALL_DEPTH: usize = 16;
 const MAX_STATEMENTS: usize = 2_000_000;
+/// Of functions with constant arguments. A recursion could make any number.
+const MAX_VARIANTS: usize = 2_000;
 
 pub(crate) fn add_speculated_work(program: &mut Program) {
     let mut statements = 0;
@@ -40,8 +42,8 @@ struct Scan<'a> {
     program: &'a Program,
     /// It gives out the new variables and probes.
     function: &'a mut Function,
-    /// For a function without effects, loops or failures: whether its gas varies.
-    movable: &'a mut FxHashMap<FunctionId, Option<bool>>,
+    /// For a function that has no effects, loops or failures with these constant arguments: whether its gas varies.
+    movable: &'a mut FxHashMap<(FunctionId, Vec<Option<Word>>), Option<bool>>,
     statements: &'a mut usize,
     prelude: Vec<Stmt>,
     /// Whether the round has had a check or a write to memory so far. A load after that may be out of range before
@@ -131,7 +133,7 @@ impl Scan<'_> {
     fn repeat(&mut self, stmt: &Stmt, args: &[Option<Operand>], depth: usize) -> Vec<Option<Operand>> {
         let all: Option<Vec<Operand>> = args.iter().copied().collect();
         let result = match (stmt, all) {
-            (&Stmt::Call { function, span, .. }, Some(args)) if self.movable(function) == Some(true) => {
+            (&Stmt::Call { function, span, .. }, Some(args)) if self.movable(function, &args) == Some(true) => {
                 let results: Vec<_> = stmt.written_vars().iter().map(|_| self.new_var()).collect();
                 let probe = self.new_probe();
                 self.prelude.push(Stmt::Call { function, args, results: results.clone(), probe, span });
@@ -187,25 +189,46 @@ impl Scan<'_> {
             let is_zero = self.compute(Op::Equal, &[divisor, 0.into()], span)?;
             args.push(self.compute(Op::Or, &[divisor, is_zero], span)?);
         }
-        let mut words = [Word::ZERO; 3];
-        match words.iter_mut().zip(&args).all(|(word, arg)| arg.constant().map(|value| *word = value).is_some()) {
-            true => op.eval(&words).ok().map(Operand::Const),
-            false => Some(self.push(|dst| Stmt::Compute { dst, op, args: args.into(), span })),
+        match op.fold(&args) {
+            Some(result) => result.ok().map(Operand::Const),
+            None => Some(self.push(|dst| Stmt::Compute { dst, op, args: args.into(), span })),
         }
     }
 
-    fn movable(&mut self, id: FunctionId) -> Option<bool> {
-        if let Some(&known) = self.movable.get(&id) {
+    /// solc makes a copy of a function for constant arguments, in which it drops the checks that those settle.
+    fn movable(&mut self, id: FunctionId, args: &[Operand]) -> Option<bool> {
+        let key = (id, args.iter().map(|arg| arg.constant()).collect::<Vec<_>>());
+        if let Some(&known) = self.movable.get(&key) {
             return known;
         }
+        if self.movable.len() > MAX_VARIANTS {
+            return None;
+        }
         // A recursive function finds this.
-        self.movable.insert(id, None);
+        self.movable.insert(key.clone(), None);
+        let function = self.program.function(id);
+        let mut writes = vec![0; function.vars as usize];
+        Stmt::walk(&function.body, &mut |stmt| stmt.written_vars().iter().for_each(|var| writes[var.0 as usize] += 1));
+        let mut constants: Invariants =
+            (0..).map(Var).zip(args.iter().copied()).filter(|(param, _)| writes[param.0 as usize] == 0).collect();
+        constants.retain(|_, arg| arg.constant().is_some());
+
         let mut varies = Some(false);
-        Stmt::walk(&self.program.function(id).body, &mut |stmt| {
-            let own = match stmt {
+        Stmt::walk(&function.body, &mut |stmt| {
+            let folded =
+                |operand: &Operand| operand.var().and_then(|var| constants.get(&var).copied()).unwrap_or(*operand);
+            let args: Vec<_> = stmt.operands().iter().map(folded).collect();
+            let own = match *stmt {
+                _ if varies.is_none() => None,
                 Stmt::If { .. } | Stmt::Count { .. } => Some(true),
-                Stmt::Compute { op, args, .. } => (!can_fail(*op, args)).then_some(false),
-                Stmt::Call { function, .. } => with_stack(|| self.movable(*function)),
+                Stmt::Compute { dst, op, .. } => match op.fold(&args) {
+                    Some(Ok(word)) if writes[dst.0 as usize] == 1 && dst.0 >= function.params => {
+                        constants.insert(dst, Operand::Const(word));
+                        Some(false)
+                    }
+                    _ => (!can_fail(op, &args)).then_some(false),
+                },
+                Stmt::Call { function, .. } => with_stack(|| self.movable(function, &args)),
                 Stmt::Gas(_) | Stmt::Block { .. } | Stmt::Break(_) => Some(false),
                 Stmt::Input { .. } | Stmt::LoadImmutable { .. } | Stmt::LoadSlot { .. } | Stmt::Load { .. } => {
                     Some(false)
@@ -214,7 +237,7 @@ impl Scan<'_> {
             };
             varies = varies.zip(own).map(|(so_far, own)| so_far || own);
         });
-        self.movable.insert(id, varies);
+        self.movable.insert(key, varies);
         varies
     }
 

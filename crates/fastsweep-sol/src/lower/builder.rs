@@ -102,9 +102,7 @@ impl Lowerer<'_> {
 
     /// An operation of this compiler's own, which has no counterpart on the EVM.
     pub(super) fn uncharged(&mut self, op: Op, args: &[Operand], span: Span) -> Operand {
-        let mut words = [Word::ZERO; 3];
-        let known = words.iter_mut().zip(args).all(|(word, arg)| arg.constant().map(|value| *word = value).is_some());
-        match known.then(|| op.eval(&words)) {
+        match op.fold(args) {
             Some(Ok(word)) => Operand::Const(word),
             _ => self.emit_value(|dst| Stmt::Compute { dst, op, args: args.into(), span }),
         }

@@ -65,7 +65,7 @@ impl Comparison {
 const RANK: &str = "function rank(uint256 v) internal pure returns (uint256 r) { if (v & 1 == 0) r = v >> 3 ^ 5; if (v & 2 == 0) r ^= v >> 7 ^ 9; if (v & 4 == 0) r ^= v >> 9 ^ 77; }";
 
 /// Code whose gas depends on its data in ways that the source does not show: its members, and the body of `run(a, b)`.
-const HIDDEN_COSTS: [(&str, &str, &str); 12] = [
+const HIDDEN_COSTS: [(&str, &str, &str); 13] = [
     ("checked powers", "", "return (a % 400) ** (b % 29) ^ (a % 13) ** (b % 70) ^ uint8(a % 7) ** uint8(b % 3) ^ (b % 999) ** 2;"),
     ("signed powers", "", "return uint256((int256(a % 9) - 4) ** (b % 90) ^ (int256(a % 3) - 1) ** b);"),
     ("single-instruction powers", "", "uint256 n = 10 ** (b % 5) + 2 ** (a % 9); unchecked { return n + a ** b + 3 ** a; }"),
@@ -83,6 +83,12 @@ const HIDDEN_COSTS: [(&str, &str, &str); 12] = [
         "a call and a power that solc moves out of a loop",
         RANK,
         "uint256 n = rank(a); for (uint256 i; i < a % 5; ++i) { unchecked { n += rank(b) + 3 ** (b % 700); } } return n ^ rank(n);",
+    ),
+    (
+        "a call whose checks a constant settles, which solc then moves out of a loop",
+        "function clip(int256 v, int256 most) internal pure returns (int256) { return v > most ? most : v < -most ? -most : v; }",
+        "int256 v = int256(b % 100) - 50; int256 n = clip(int256(a % 90) - 45, 20); uint256 rounds = a % 4;
+        for (uint256 i; i < rounds; ++i) { unchecked { n += clip(v, 20); } } return uint256(clip(n, 20) + 20);",
     ),
     (
         "a call on memory that solc moves out of a loop",
