@@ -221,8 +221,10 @@ fn settle<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At, est
     if huge != 0 {
         std::hint::cold_path();
         let shape = [PAIRS > 0, PAIRS > 1, DIVISOR == Divisor::Pair as u8];
-        let mut operands =
-            [0, 1, 2].map(|operand| [run.load(2 * operand, at), run.load(2 * operand + 1, at)].map(|limb| *limb));
+        let mut operands = [[[0.0; GROUP]; 2]; 3];
+        for (input, limb) in operands.as_flattened_mut().iter_mut().enumerate() {
+            *limb = *run.load(input, at);
+        }
         if DIVISOR == Divisor::Constant as u8 {
             operands[2][1] = [run.constants[2]; GROUP];
         }

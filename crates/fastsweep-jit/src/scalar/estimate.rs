@@ -1,4 +1,4 @@
-//! A long number over a one-limb constant, such as every `wmul`: an estimate that is off by less than one, and a correction.
+//! A long number over a constant, such as every `wmul`: an estimate that is off by less than one, and a correction.
 //!
 //! The estimate multiplies the dividend's leading limbs by a rounded reciprocal. Its error is worked out here, for the
 //! dividend's whole range. The remainder that it leaves is within one divisor of zero, so the lowest limbs alone give it.
@@ -39,6 +39,11 @@ fn whole_limbs(count: u32, signed: bool) -> Width {
     Width { bits: count * LIMB_BITS - u32::from(signed), signed }
 }
 
+/// Those of a signed number that is within one divisor of zero.
+fn remainder_limbs(divisor: &BigInt) -> usize {
+    Range::new(-divisor, divisor.clone()).limb_count()
+}
+
 fn low_limb(number: &BigInt) -> u64 {
     to_limbs(number, 1).sum()
 }
@@ -58,8 +63,7 @@ fn scaled_error(dividend: &Range, divisor: &BigInt, shift: u32, multiplier: &Big
 impl Estimate {
     /// The cheapest, if there is one. The divisor is positive.
     pub fn of(dividend: &Range, divisor: &BigInt) -> Option<Self> {
-        if dividend.limb_count() == 1 || divisor.bits() >= u64::from(LIMB_BITS) || divisor.magnitude().count_ones() == 1
-        {
+        if dividend.limb_count() == 1 || remainder_limbs(divisor) > 2 || divisor.magnitude().count_ones() == 1 {
             return None;
         }
         let shifts = |limbs: u32| {
@@ -103,19 +107,21 @@ impl Lowering<'_> {
         let range = self.range(dividend).clone();
         let estimate = Estimate::of(&range, divisor)?;
         Some(self.exact(range.div(&Range::exactly(divisor.clone())), |this, count| {
-            let quotient = this.estimate(dividend, estimate, count);
+            let length = remainder_limbs(divisor);
+            let quotient = this.estimate(dividend, estimate, count.max(length));
             let limbs = this.limbs(dividend, range.limb_count());
             let emit = &mut this.emit;
-            let taken = emit.mul(quotient[0], Known(low_limb(divisor)));
-            let remainder = emit.sub(limbs[0], taken);
+            let divisor: Limbs = to_limbs(divisor, length).map(Known).collect();
+            let taken = emit.mul_all(&quotient[..length], &divisor);
+            let remainder = emit.sub_all(&limbs[..length], &taken);
 
             // A positive quotient is too high if the remainder is negative, and a negative one too low if it is positive.
             let sign = if range.is_signed() { emit.sign(limbs[limbs.len() - 1]) } else { ZERO };
-            let tested = emit.add(remainder, sign);
-            let minus_one_or_zero = emit.sign(tested);
+            let tested = emit.add_all(&remainder, &[sign; 2][..length]);
+            let minus_one_or_zero = emit.sign(tested[length - 1]);
             let correction = emit.sub(minus_one_or_zero, sign);
             let extension = if range.is_signed() { emit.sign(correction) } else { correction };
-            emit.add_all(&quotient, &[correction, extension][..count])
+            emit.add_all(&quotient[..count], &[correction, extension][..count])
         }))
     }
 
@@ -129,7 +135,8 @@ impl Lowering<'_> {
         match estimate {
             Estimate::Short { multiplier, .. } => {
                 let biased = emit.add(leading[0], Known(bias));
-                emit.mul_wide(biased, Known(multiplier), signed)[1..].into()
+                let [_, quotient] = emit.mul_wide(biased, Known(multiplier), signed);
+                [quotient, if signed { emit.sign(quotient) } else { ZERO }][..count].into()
             }
             Estimate::Long { multiplier: [low, high], .. } => {
                 let first = emit.mul_wide(leading[0], Known(high), false);

@@ -5,7 +5,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I64, I128};
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Type, Value};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::FunctionBuilder;
 use smallvec::SmallVec;
 
@@ -113,12 +113,15 @@ impl Emitter<'_> {
 
     /// A number of one, two, four or eight bytes, as a limb.
     pub fn load_short(&mut self, (pointer, offset): Address, bytes: usize, signed: bool) -> Limb {
-        let short = Type::int_with_byte_size(bytes as u16).expect("the size is a small power of two");
-        let value = self.builder.ins().load(short, MemFlagsData::new().with_notrap(), pointer, offset);
-        Computed(match (short, signed) {
-            (I64, _) => value,
-            (_, true) => self.builder.ins().sextend(I64, value),
-            (_, false) => self.builder.ins().uextend(I64, value),
+        let (at, flags) = (self.builder.ins(), MemFlagsData::new().with_notrap());
+        Computed(match (bytes, signed) {
+            (1, false) => at.uload8(I64, flags, pointer, offset),
+            (1, true) => at.sload8(I64, flags, pointer, offset),
+            (2, false) => at.uload16(I64, flags, pointer, offset),
+            (2, true) => at.sload16(I64, flags, pointer, offset),
+            (4, false) => at.uload32(flags, pointer, offset),
+            (4, true) => at.sload32(flags, pointer, offset),
+            _ => at.load(I64, flags, pointer, offset),
         })
     }
 

@@ -129,6 +129,9 @@ impl Builder {
         }
         let are_bools = self.range(a).is_bool() && self.range(b).is_bool();
         if are_disjoint && !are_bools {
+            if let Some(cell) = self.join_entries(a, b) {
+                return cell;
+            }
             let b = if self.range(a).is_signed() { b } else { self.as_unsigned_constant(b) };
             let sum = self.define_with_bits(Op::Add, &[a, b], self.range(a).add(self.range(b)), bits);
             return self.wrap_to_word(sum);

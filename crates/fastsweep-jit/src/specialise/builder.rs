@@ -35,6 +35,8 @@ pub(super) struct Builder {
     pub(super) results: FxHashMap<(Op, Args), Value>,
     constants: FxHashMap<BigInt, Value>,
     pub(super) wrapped_tables: FxHashMap<(TableId, Width), TableId>,
+    /// By the table and the shift of each part, and by how many rows lie between them.
+    pub(super) joined_tables: FxHashMap<([(TableId, u32); 2], usize), TableId>,
     failures: u32,
 }
 
@@ -50,6 +52,7 @@ impl Builder {
             results: FxHashMap::default(),
             constants: FxHashMap::default(),
             wrapped_tables: FxHashMap::default(),
+            joined_tables: FxHashMap::default(),
             failures: 0,
         }
     }

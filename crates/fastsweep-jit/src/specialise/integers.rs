@@ -82,6 +82,15 @@ impl Builder {
             return quotient;
         }
 
+        if let Some(((inner, first), second)) = self.with_constant(dividend, Op::Div).zip(known_divisor.as_ref())
+            && self.parts(dividend) > 1
+            && (&first * second).bits() < u64::from(i128::BITS - 1)
+        {
+            let both = self.constant(first * second);
+            let quotient = self.div(inner, both);
+            self.refine(quotient, &range);
+            return quotient;
+        }
         // Columns would take a long division for it. A product is left to fuse.
         let is_long = self.parts(dividend) > 2 && !self.range(dividend).is_signed();
         if let Some(power) =

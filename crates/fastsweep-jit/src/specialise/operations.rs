@@ -12,9 +12,6 @@ use crate::ssa::{Args, Exit, Op, Range, Value, Width, to_integer, to_word};
 /// Higher powers are rare, and are left to the interpreter's arithmetic.
 const MOST_UNROLLED_EXPONENT: u32 = 16;
 
-/// A product of two numbers this long fits a limb, where a sign costs nothing.
-const LONGEST_SHORT_FACTOR: u32 = 31;
-
 /// Whether an operation reads its operand at `position` as signed, as unsigned, or just as bits.
 fn reads_signed(op: ir::Op, position: usize) -> Option<bool> {
     use ir::Op::*;
@@ -41,6 +38,9 @@ impl Specialiser<'_> {
         let expected = Expectation { width: self.expected(dst), reverts: self.was_seen_to_revert(dst) };
         let mut args = Args::new();
         for (position, &operand) in operands.iter().enumerate() {
+            if let Operand::Var(var) = operand {
+                self.drop_sign(op, operands, position, var)?;
+            }
             args.push(self.operand_of(op, position, operand)?);
         }
 
@@ -83,9 +83,6 @@ impl Specialiser<'_> {
     fn operand_of(&mut self, op: ir::Op, position: usize, operand: Operand) -> Flow<Value> {
         let is_dividend = matches!(op, ir::Op::Div { .. }) && position == 0;
         let mut value = if is_dividend { self.get_dividend(operand)? } else { self.get(operand)? };
-        if let Operand::Var(var) = operand {
-            self.drop_sign(op, position, var, value)?;
-        }
         let Some(signed) = reads_signed(op, position) else { return Ok(value) };
         let Operand::Var(var) = operand else { return Ok(self.builder.view(value, signed)) };
 
@@ -109,15 +106,26 @@ impl Specialiser<'_> {
     }
 
     /// Guards that a divisor or a long factor is not negative, if it never was and signs cost the back end time.
-    fn drop_sign(&mut self, op: ir::Op, position: usize, var: Var, value: Value) -> Flow<()> {
-        let (seen, range) = (self.seen(var), self.builder.range(value));
+    fn drop_sign(&mut self, op: ir::Op, operands: &[Operand], position: usize, var: Var) -> Flow<()> {
+        let seen = self.seen(var);
+        if !self.builder.target.signs_cost_time || seen.bits.is_none() || seen.negative {
+            return Ok(());
+        }
+        let bits = |operand: &Operand| match *operand {
+            Operand::Var(var) => self.builder.range(self.variable(var)).width().bits,
+            Operand::Const(word) => to_integer(word).bits() as u32,
+        };
         let is_costly = match op {
             ir::Op::Div { .. } | ir::Op::Rem { .. } => position == 1,
-            ir::Op::Mul(_) => range.width().bits > LONGEST_SHORT_FACTOR,
+            ir::Op::Mul(_) => operands.iter().map(bits).sum::<u32>() >= self.builder.target.first_part_bits,
             _ => false,
         };
-        let has_both_signs = range.is_signed() && range.hi.is_positive() && range.fits(Width::word(true));
-        if is_costly && has_both_signs && self.builder.target.signs_cost_time && seen.bits.is_some() && !seen.negative {
+        if !is_costly {
+            return Ok(());
+        }
+        let value = self.get(var.into())?;
+        let range = self.builder.range(value);
+        if range.is_signed() && range.hi.is_positive() && range.fits(Width::word(true)) {
             self.builder.confine(value, &Range::new(0, range.hi.clone()))?;
         }
         Ok(())

@@ -18,6 +18,18 @@ pub(super) struct Joined {
     starts: Vec<usize>,
 }
 
+/// The bytes of one number are no further apart.
+const MOST_ROWS_APART: usize = 4;
+
+/// `table[index] << shift`, where the index is `base + offset`.
+struct Read {
+    table: TableId,
+    shift: u32,
+    index: Value,
+    base: Value,
+    offset: i64,
+}
+
 /// Each number of a range, if there are few.
 pub(super) fn keys_in(range: &Range) -> Option<impl Iterator<Item = BigInt> + use<>> {
     let (first, count) = (range.lo.clone(), range.count().filter(|&count| count <= MOST_ROWS)?);
@@ -74,6 +86,38 @@ impl Builder {
     pub fn tabulate(&mut self, key: Value, entry: impl Fn(&BigInt) -> BigInt) -> Option<Value> {
         let entries = keys_in(self.range(key))?.map(|key| entry(&key)).collect();
         Some(self.look_up_in(entries, key))
+    }
+
+    /// `a + b` from a table of its own, if both are entries of one table a few rows apart, perhaps shifted. That is how
+    /// a strategy reads a number of several bytes.
+    pub fn join_entries(&mut self, a: Value, b: Value) -> Option<Value> {
+        let mut reads = [self.as_entry(a)?, self.as_entry(b)?];
+        reads.sort_by_key(|read| read.offset);
+        let [first, second] = &reads;
+        let apart = usize::try_from(second.offset - first.offset).ok().filter(|&apart| apart < MOST_ROWS_APART)?;
+        let range = self.range(a).add(self.range(b));
+        if first.base != second.base || range.width().bits > u32::BITS {
+            return None;
+        }
+        let key = (reads.each_ref().map(|read| (read.table, read.shift)), apart);
+        let table = self.joined_tables.get(&key).copied().unwrap_or_else(|| {
+            let [firsts, seconds] = [first.table, second.table].map(|table| &self.ssa[table]);
+            let seconds = seconds.iter().skip(apart).chain(std::iter::repeat(&BigInt::ZERO));
+            let entries = firsts.iter().zip(seconds).map(|(a, b)| (a << first.shift) + (b << second.shift)).collect();
+            self.new_table(entries)
+        });
+        self.joined_tables.insert(key, table);
+        Some(self.define(Op::Lookup(table), &[first.index], range))
+    }
+
+    fn as_entry(&self, value: Value) -> Option<Read> {
+        let (entry, shift) = match self.with_constant(value, Op::Shl) {
+            Some((entry, shift)) => (entry, u32::try_from(shift).ok()?),
+            None => (value, 0),
+        };
+        let (Op::Lookup(table), args) = self.origin(entry) else { return None };
+        let (base, offset) = self.with_constant(args[0], Op::Add).unwrap_or((args[0], BigInt::ZERO));
+        Some(Read { table, shift, index: args[0], base, offset: i64::try_from(offset).ok()? })
     }
 
     /// A wrapped value from a table of its own, if it comes from one. A table of bytes is often read as signed.

@@ -85,3 +85,15 @@ fn cells_packed_in_constants_are_read_at_every_place() {
     check_all("packedWord(a) << 8 * (b / 8)", |word, place| word << (8 * (place / 8)));
     check_all("uint256(int256(packedWord(a)) >> b)", |word, place| word.arithmetic_shr(place.min(255)));
 }
+
+#[test]
+fn numbers_of_several_bytes_are_read_in_either_order() {
+    let table = "0x00ff80017f1234fedcba9876543210a55a".parse::<Word>().unwrap().to_be_bytes::<32>();
+    let cases: Vec<_> = (0..20).map(|at| [Word::from(at), Word::ZERO]).collect();
+    check("cells(a)", &cases[..15], &cases, |at, _| {
+        let &[first, second, third] = table[15..].get(at.to::<usize>()..)?.first_chunk()?;
+        let high = i64::from(i16::from_be_bytes([first, second])) << 32;
+        let low = Word::from(u32::from_le_bytes([first, second, third, 0]));
+        Some(signed(high < 0, Word::from(high.unsigned_abs()))? | low)
+    });
+}

@@ -46,3 +46,16 @@ function packedWord(uint256 row) pure returns (uint256) {
     if (row % 3 == 0) return 0xfedcba9876543210f0e1d2c3b4a5968778695a4b3c2d1e0f0123456789abcdef;
     return row % 3 == 1 ? 0x1f2e3d4c5b6a79880099aabbccddeeff1020304050607080 : 5;
 }
+
+bytes constant CELLS = hex"00ff80017f1234fedcba9876543210a55a";
+
+function byteAt(bytes memory table, uint256 at) pure returns (uint256) {
+    return uint8(table[at]);
+}
+
+function cells(uint256 at) pure returns (uint256) {
+    bytes memory table = CELLS;
+    int256 high = int16(uint16(byteAt(table, at) << 8 | byteAt(table, at + 1)));
+    uint256 low = byteAt(table, at) | byteAt(table, at + 1) << 8 | byteAt(table, at + 2) << 16;
+    return uint256(high << 32) | low;
+}

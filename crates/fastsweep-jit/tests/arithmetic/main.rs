@@ -162,7 +162,7 @@ proptest! {
 
     /// A reciprocal that is too short goes wrong first next to the largest multiple of the divisor.
     #[test]
-    fn fused_constant_division(a in word(1..=135), factor in word(1..=70), divisor in word(1..=70), is_plain: bool, is_wad: bool) {
+    fn fused_constant_division(a in word(1..=180), factor in word(1..=70), divisor in word(1..=130), is_plain: bool, is_wad: bool) {
         let factor = if is_plain { Word::ONE } else { factor };
         let divisor = if is_wad { Word::from(10_u64.pow(18)) } else { divisor.max(Word::ONE) };
         let period = divisor / divisor.gcd(factor);
@@ -174,6 +174,7 @@ proptest! {
         });
         let edges: Vec<_> = edges.collect();
         check(&format!("a * {factor} / {divisor}"), &[[a, Word::ZERO]], &edges, |a, _| Some(a.checked_mul(factor)? / divisor));
+        check(&format!("a / {divisor} / 2744"), &[[a, Word::ZERO]], &edges, |a, _| Some(a / divisor / Word::from(2744)));
         check(&format!("a % {divisor}"), &[[a, Word::ZERO]], &edges, |a, _| Some(a % divisor));
         let signs = |[a, b]: [Word; 2]| [[a, b], [a.wrapping_neg(), b]];
         let edges: Vec<_> = edges.into_iter().flat_map(signs).collect();
