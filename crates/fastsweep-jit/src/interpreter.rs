@@ -7,6 +7,7 @@ use fastsweep_sol::ir::{
 };
 use fastsweep_sol::{FileId, Span, with_stack};
 
+use crate::call::{Call, Stop, StopKind};
 use crate::gas::{self, HiddenLoop, Path, Usage};
 use crate::memory::{self, HEAP_BYTES};
 use crate::profile::{Counts, Profile};
@@ -19,39 +20,6 @@ const FIRST_STEPS: u64 = 64;
 
 /// Thousands of times the internal calls that fit any gas limit, if solc keeps them.
 const MAX_CALLS: u64 = 1 << 20;
-
-/// Why a call gave no answer, and where.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stop {
-    pub kind: StopKind,
-    pub span: Option<Span>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum StopKind {
-    Reverted(String),
-    /// Its loops alone need more gas than it has.
-    Endless,
-    /// It made too many calls or took too much memory to go on. It runs out of gas, unless solc drops that work.
-    Exhausted,
-    /// It recursed so deep that only an EVM can tell whether the stack overflows.
-    TooDeep,
-    /// revm ended the call otherwise, in this way. That is a fault in fastsweep.
-    Disputed(String),
-}
-
-/// One call on the interpreter.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
-    pub results: Result<[Word; 2], Stop>,
-    /// Where each result was last assigned.
-    pub assigned_at: [Option<Span>; 2],
-    pub usage: Usage,
-    /// A lower bound on the gas before refunds.
-    pub least_gas: u64,
-    /// How many empty slots it left filled.
-    pub filled: usize,
-}
 
 enum Flow {
     Next,

@@ -14,6 +14,7 @@
 //! All three keep the same bound on each call's gas: a generous one, or with [`Strategy::priced_by`] a tight one.
 
 mod answer;
+mod call;
 mod choice;
 mod code;
 mod columns;
@@ -34,6 +35,7 @@ mod ssa;
 mod strategy;
 
 pub use answer::Answer;
+pub use call::{Call, Stop, StopKind};
 pub use code::BackEnd;
 pub use dump::Bottleneck;
 pub use family::CompileReport;
@@ -41,7 +43,6 @@ pub use fastsweep_sol::ir::Slots;
 pub use gas::{GAS_LIMIT, GasUse, Prices, Replay, Replayed, SAFE_GAS, Usage};
 pub use group::{Group, SlotValues, Venue};
 pub use instance::{Incident, Tally};
-pub use interpreter::{Call, Stop, StopKind};
 pub use lane::Lane;
 pub use profile::{Profile, Profiles};
 pub use strategy::{Opening, Options, Strategy};

@@ -6,8 +6,9 @@ use fastsweep_sol::{ir, with_stack};
 use num_bigint::BigInt;
 use num_traits::{One, Signed};
 
-use super::limbs::{Bitwise, Factor, LIMB_BITS, Limb, Limbs, ONES, Test, ZERO};
+use super::limbs::{Bitwise, LIMB_BITS, Limb, Limbs, ONES, Test, ZERO};
 use super::numbers::{InLimbs, Num, Origin};
+use super::runs::Factor;
 use super::{Lowering, runtime};
 use crate::ssa::{Definition, Op, Range, Value, Width};
 
@@ -42,13 +43,10 @@ impl Lowering<'_> {
             (Op::Shl | Op::Shr, &[a, b]) if let Some(shifted) = self.shift_row(definition, a, b) => shifted,
             (Op::Shl, &[a, b]) => self.shift_left(a, b, range),
             (Op::Shr, &[a, b]) => self.shift_right(a, b, range),
+            (Op::Wrap(width), _) if let Some(field) = self.field(definition.args[0], width) => field,
             (Op::Wrap(width), &[a]) => {
-                if let Some(field) = self.field(definition.args[0], width) {
-                    field
-                } else {
-                    let low_part = self.low_limbs(definition.args[0], width).unwrap_or(a);
-                    self.wrap(low_part, width)
-                }
+                let low_part = self.low_limbs(definition.args[0], width).unwrap_or(a);
+                self.wrap(low_part, width)
             }
             (Op::Less | Op::Equal | Op::Not, _) => {
                 let test = self.comparison(definition.op, &args);

@@ -15,6 +15,7 @@ mod long_division;
 mod memory;
 mod numbers;
 mod ratio;
+mod runs;
 mod runtime;
 mod shift;
 mod tables;

@@ -24,7 +24,8 @@ const FILLS: Field = count_field(47, 5);
 const CHANGES: Field = count_field(55, 6);
 const FIELDS: [Field; 4] = [COMPUTE, CELLS, FILLS, CHANGES];
 
-/// No call that fits the gas limit repeats so often that this fills its field, and each that the interpreter calls endless does.
+/// Repeats at this charge fill their field in every call that the interpreter finds endless, and in none that fits the
+/// gas limit.
 const PER_REPEAT: u64 = 1_024;
 
 fn counts(usage: Usage) -> [u64; 4] {
