@@ -74,6 +74,7 @@ fn describe(page: &mut Page, draft: &Draft, path: &Path) {
         let proposal = match &number.proposal {
             Proposal::Varied { values } => values.clone(),
             Proposal::NeverChangesTheResult { .. } => "left out: it never changes the result".to_owned(),
+            Proposal::Optional { .. } => "left out: the file names its parameters".to_owned(),
             Proposal::LeftOut { reason } => format!("left out: {reason}"),
         };
         let line = number.line.to_string();

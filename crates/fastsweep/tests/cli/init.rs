@@ -60,3 +60,14 @@ fn new_since_varies_only_what_an_edit_added() {
     let draft = desk.json("init new.sol --new-since old.sol");
     assert_eq!(with_status(&draft, "varied", "written"), ["2e14", "7e10"]);
 }
+
+#[test]
+fn a_file_that_names_its_parameters_keeps_its_other_numbers_as_written() {
+    let names: Vec<_> = (0..15).map(|index| format!("F_{index}")).collect();
+    let declarations: String = names.iter().map(|name| format!("uint256 constant {name} = 2e14;")).collect();
+    let desk = Desk::with(&[]);
+    desk.write("s.sol", strategy(&declarations, &format!("return ({}, 4e15);", names.join(" + "))));
+    let draft = desk.json("init s.sol");
+    assert_eq!(with_status(&draft, "optional", "written"), ["4e15", "3e15", "3e15"]);
+    assert!(desk.read("tune.toml").contains("\n# afterSwap_1 = {"));
+}

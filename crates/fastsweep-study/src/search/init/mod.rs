@@ -18,6 +18,8 @@ use ranges::Trial;
 
 /// The official seeds stay unseen, and so does a further thousand for the user's own checks.
 const FIRST_STUDY_SEED: u64 = 2_000;
+/// With so many named parameters for each number inside a function, a file counts as naming its parameters.
+const NAMED_PER_INLINE: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
@@ -28,6 +30,10 @@ pub enum Proposal {
     },
     /// At both ends of these values, every edge was as before.
     NeverChangesTheResult {
+        values: String,
+    },
+    /// A number inside a function, in a file that names nearly all of its parameters.
+    Optional {
         values: String,
     },
     LeftOut {
@@ -139,6 +145,9 @@ pub(crate) fn draft(simulator: &Simulator, source: &Source, scope: Scope) -> Res
     ranges::share_scales(&tunables, &mut trials);
     let has_failures = probe::probe(simulator, &tunables, &mut trials)?;
     proposals.extend(trials.iter().map(|trial| (trial.tunable, proposal(&tunables, trial))));
+    if !matches!(scope, Scope::Named { names: [_, ..], .. } | Scope::NewSince(_)) {
+        prefer_named(&tunables, &trials, &mut proposals);
+    }
 
     let patterns = patterns(&tunables, &trials, &proposals);
     let lines: Vec<_> = source.text().lines().collect();
@@ -166,6 +175,21 @@ pub(crate) fn draft(simulator: &Simulator, source: &Source, scope: Scope) -> Res
         hex_strings: hex_strings.collect(),
         has_failures,
     })
+}
+
+/// An author who names nearly all parameters has left the other numbers unnamed for a reason. They are usually bounds and
+/// the scales of features, which a search can only make fail, or use to switch a feature off before it has paid.
+fn prefer_named(tunables: &Tunables, trials: &[Trial], proposals: &mut HashMap<usize, Proposal>) {
+    let varied = trials.iter().filter(|trial| trial.matters);
+    let (inline, named): (Vec<_>, Vec<_>) = varied.partition(|trial| tunables.list()[trial.tunable].is_inline());
+    if named.len() < NAMED_PER_INLINE * inline.len() {
+        return;
+    }
+    for trial in inline.into_iter().filter(|trial| !trial.is_zero() && !trial.is_weight) {
+        if let Proposal::Varied { values } = proposals[&trial.tunable].clone() {
+            proposals.insert(trial.tunable, Proposal::Optional { values });
+        }
+    }
 }
 
 /// For each member of a family that one line of the study can stand for, the family's pattern.
@@ -245,6 +269,7 @@ impl Draft {
             let (mark, values, note) = match proposal {
                 Proposal::Varied { values } => ("", values, ""),
                 Proposal::NeverChangesTheResult { values } => ("# ", values, "; it never changed the result"),
+                Proposal::Optional { values } => ("# ", values, "; uncomment it to vary it too"),
                 Proposal::LeftOut { .. } => continue,
             };
             let place = context.as_ref().map_or_else(String::new, |context| format!(" in `{context}`"));

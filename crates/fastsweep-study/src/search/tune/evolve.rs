@@ -20,6 +20,10 @@ const PROBE_SEEDS: usize = 2;
 const PROBE_SHARE: u64 = 8;
 /// However well a strategy is tuned, a first step along one axis may cost this much edge.
 const LEAST_STEP_COST: f64 = 0.03;
+/// The share of the edge that the median of so many first candidates may lose.
+const FIRST_LOSS: f64 = 0.02;
+const TRIAL_POINTS: usize = 16;
+const MOST_SHORTENINGS: usize = 4;
 /// Times the usual population. More candidates average the noise as more seeds would, and explore too.
 const POPULATION_FACTOR: f64 = 2.0;
 /// The share of a generation's ranking that is to be signal, and not noise.
@@ -72,8 +76,11 @@ fn first_spreads(search: &mut Search, center: &[f64], scales: &Scales) -> Result
     let known = search.space.spreads(scales);
     let mut spreads: Vec<_> = known.iter().map(|known| known.unwrap_or(FIRST_SPREAD).min(MOST_SPREAD)).collect();
     let axes: Vec<_> = (0..center.len()).filter(|&axis| known[axis].is_none()).collect();
+    if axes.is_empty() {
+        return Ok(spreads);
+    }
     let cost = ((2 * axes.len() + 1) * PROBE_SEEDS) as u64;
-    let probes = if axes.is_empty() { 0 } else { PROBES.min(search.budget / PROBE_SHARE / cost) };
+    let probes = PROBES.min(search.budget / PROBE_SHARE / cost);
     // A search that goes on with a larger budget must start as it did before.
     for _ in 0..search.recall("probes", probes)? {
         let moved = |axis: usize, sign: f64| {
@@ -96,7 +103,29 @@ fn first_spreads(search: &mut Search, center: &[f64], scales: &Scales) -> Result
             spreads[axis] = (spreads[axis] * factor.clamp(0.2, 2.0)).min(FIRST_SPREAD);
         }
     }
+    shorten_together(search, center, &mut spreads, &axes)?;
     Ok(spreads)
+}
+
+/// Shortens the steps along these axes until a candidate, which takes all at once, loses only a small share of the edge.
+///
+/// Steps that are harmless one at a time can be ruinous together, as those of a net's layers are. A search that starts
+/// so far off learns only to switch things off.
+fn shorten_together(search: &mut Search, center: &[f64], spreads: &mut [f64], axes: &[usize]) -> Result<()> {
+    for _ in 0..MOST_SHORTENINGS {
+        let mut points = Cma::new(center.to_vec(), spreads.to_vec(), TRIAL_POINTS, true).ask(&mut search.rng);
+        points.push(center.to_vec());
+        let mut scores = search.probe(&points.iter().map(|point| folded(point)).collect::<Vec<_>>(), 1)?;
+        let Some(here) = scores.pop().flatten() else { break };
+        let mut losses: Vec<_> = scores.iter().map(|score| score.map_or(f64::INFINITY, |score| here - score)).collect();
+        losses.sort_by(f64::total_cmp);
+        let excess = losses[TRIAL_POINTS / 2] / (FIRST_LOSS * here.abs()).max(LEAST_STEP_COST);
+        if excess <= 1.0 {
+            break;
+        }
+        axes.iter().for_each(|&axis| spreads[axis] *= excess.sqrt().recip().clamp(0.4, 0.8));
+    }
+    Ok(())
 }
 
 /// Keeps each step within the fold, and long enough to reach the next value now and then.
