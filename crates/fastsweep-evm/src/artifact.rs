@@ -173,17 +173,18 @@ impl Artifact {
                 ))
             })
             .collect();
-        findings.extend(
-            [("runtime", &runtime), ("creation", &creation)]
-                .into_iter()
-                .find_map(|(which, code)| forbidden_opcode(which, code, hash)),
-        );
+        // Before the scan, whose finding in oversize code is usually a stray byte of its data.
         if runtime.len() > MAX_CODE_BYTES {
             findings.push(Diagnostic::of_file(format!(
                 "the runtime code has {} bytes, and at most {MAX_CODE_BYTES} can be deployed",
                 runtime.len()
             )));
         }
+        findings.extend(
+            [("runtime", &runtime), ("creation", &creation)]
+                .into_iter()
+                .find_map(|(which, code)| forbidden_opcode(which, code, hash)),
+        );
         if findings.is_empty() { Ok(Self { creation, runtime }) } else { Err(findings) }
     }
 
@@ -213,4 +214,23 @@ fn diagnostic(message: &Message, source: &Source) -> Diagnostic {
         false => (!rest.trim().is_empty()).then(|| rest.trim().to_owned()),
     };
     Diagnostic { span, message: format!("solc: {first_line}"), help }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn oversize_code_is_reported_before_a_forbidden_opcode() {
+        let calls = json!({ "object": "f1".repeat(MAX_CODE_BYTES + 1) });
+        let compiled =
+            json!({ "evm": { "bytecode": calls, "deployedBytecode": calls }, "storageLayout": { "storage": [] } });
+        let answer =
+            json!({ "sources": { STRATEGY_FILE: {} }, "contracts": { STRATEGY_FILE: { "Strategy": compiled } } });
+        let output = Output::parse(&answer.to_string()).unwrap();
+        let findings = Artifact::checked(output, &Source::new("s.sol", ""), MetadataHash::Official).unwrap_err();
+        assert!(findings[0].message.contains("24577 bytes") && findings[1].message.contains("forbidden opcode"));
+    }
 }
