@@ -8,6 +8,9 @@ pub(crate) const ALPHA: f64 = 0.05;
 /// Fewer seeds get no interval: they usually miss the rare large losses, and then no formula is wide enough.
 pub(crate) const LEAST_INTERVAL_SEEDS: u64 = 30;
 
+/// A change to a strategy can cost this much edge on a seed that a sample lacks, however calm the sample is.
+const LEAST_UNSEEN_DIFF: f64 = 10.0;
+
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     Summary::of(values).mean()
 }
@@ -21,6 +24,8 @@ pub(crate) struct Summary {
     lost: f64,
     squares: f64,
     cubes: f64,
+    /// The lowest and the highest value.
+    extremes: Option<[f64; 2]>,
 }
 
 impl Summary {
@@ -40,6 +45,7 @@ impl Summary {
         let count = self.count as f64;
         self.cubes += before / count * (square * (count - 2.0) - 3.0 * self.squares);
         self.squares += square;
+        self.extremes = Some(self.extremes.map_or([value; 2], |[low, high]| [low.min(value), high.max(value)]));
     }
 
     /// Adds `a - b`, seed by seed.
@@ -67,10 +73,11 @@ impl Summary {
         self.se().map(|se| se * (self.count as f64).sqrt())
     }
 
-    /// A 95% interval for the true mean.
+    /// A 95% interval for the true mean of differences in edge.
     ///
-    /// Differences in edge are skewed by rare large losses, and Student's interval is then too short on that side. So
-    /// each side is the longer of Student's and of Hall's (1992), which corrects for the skewness.
+    /// They are skewed by rare large losses, and Student's interval is then too short on that side. So
+    /// each side is the longer of Student's and of Hall's (1992), which corrects for the skewness. No formula sees a
+    /// loss that the sample lacks, so each side also has room for one more seed as extreme as any so far.
     pub fn interval(&self) -> Option<[f64; 2]> {
         let se = self.se().filter(|_| self.count >= LEAST_INTERVAL_SEEDS)?;
         let critical = critical_value(self.count as usize, 2);
@@ -82,7 +89,11 @@ impl Summary {
         };
         let below = corrected(critical).max(critical);
         let above = (-corrected(-critical)).max(critical);
-        Some([self.mean() - below * se, self.mean() + above * se])
+        let unseen = match self.extremes? {
+            [0.0, 0.0] => 0.0,
+            [low, high] => (self.mean() - low).max(high - self.mean()).max(LEAST_UNSEEN_DIFF) / self.count as f64,
+        };
+        Some([self.mean() - below * se - unseen, self.mean() + above * se + unseen])
     }
 }
 
@@ -127,6 +138,13 @@ mod tests {
         let covered = intervals.filter(|[low, high]| (*low..=*high).contains(&-1.0)).count();
         assert!(covered >= 1_860, "{covered}");
         assert_eq!(Summary::of([1.0, 2.0, 3.0, 4.0]).interval(), None);
+    }
+
+    #[test]
+    fn a_calm_sample_leaves_room_for_a_loss_that_it_lacks() {
+        let [low, high] = Summary::of([0.01, -0.01].repeat(32)).interval().unwrap();
+        assert!((-0.17..-0.15).contains(&low) && (0.15..0.17).contains(&high));
+        assert_eq!(Summary::of([0.0; 64]).interval(), Some([0.0; 2]));
     }
 
     #[test]

@@ -96,7 +96,7 @@ fn slice_intervals(runner: &Runner, path: &str, slices: &[(&str, &str)], blocks:
     let mut study = Study::for_strategy(&load_strategy(repository(path))?, None, &text)?;
     let mut series = std::collections::BTreeMap::<_, Vec<_>>::new();
     for block in 0..blocks {
-        study.set_seeds(Seeds::starting_at(10_000 + block * SLICE_SEEDS, SLICE_SEEDS)?)?;
+        study.set_seeds(Seeds::starting_at(20_000 + block * SLICE_SEEDS, SLICE_SEEDS)?)?;
         for row in runner.sweep(study.grid()?, &Journal::temporary()?)?.candidates {
             if let (Some(mean), Some(se), Some(interval)) = (row.mean_diff, row.se, row.interval) {
                 series.entry(row.params.to_string()).or_default().push(Estimate { mean, se, interval });

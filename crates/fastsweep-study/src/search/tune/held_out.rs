@@ -113,10 +113,11 @@ impl HeldOut {
         let sources: Vec<_> = halfway.map(|candidate| search.study.tunables.apply(&candidate)).collect();
         let results = clear_candidates(search.simulator, &sources, &seeds, search.store)?;
         let second_half = results.into_iter().flatten().next().map(|own| paired(&seeds, winner_edges, &own.edges));
-        let trend = match second_half.as_ref().and_then(|gain| gain.interval) {
+        let is_negligible = |gain: &Paired| gain.se.is_some_and(|se| gain.mean_diff.abs() + 2.0 * se < NEGLIGIBLE_GAIN);
+        let trend = match &second_half {
             _ if outcome.stopped == Stopped::Converged => Trend::Converged,
-            Some([lowest, highest]) if lowest.abs().max(highest.abs()) < NEGLIGIBLE_GAIN => Trend::Converged,
-            Some([lowest, _]) if lowest > 0.0 => Trend::StillGaining,
+            Some(gain) if is_negligible(gain) => Trend::Converged,
+            Some(gain) if gain.interval.is_some_and(|[lowest, _]| lowest > 0.0) => Trend::StillGaining,
             _ => Trend::Unclear,
         };
         Ok(Convergence { trend, second_half })
