@@ -52,12 +52,15 @@ impl Trials {
         let [scalar, columns] = self.0[class];
         let tries_columns = scalar.stretches >= STRETCHES && scalar.total >= PATIENCE * compile_time;
         let is_hopeless = columns.least_per_call > scalar.least_per_call.map(|least| HOPELESS * least);
+        // Scalar code was timed first, when many calls may still have gone to the interpreter. So however far behind it
+        // is, it gets another stretch each time that the job has doubled.
+        let has_doubled = scalar.stretches.saturating_add(columns.stretches).is_power_of_two();
         let is_scalar = match columns.stretches {
             0 => !tries_columns,
             2.. if is_hopeless => true,
             1..STRETCHES => false,
             _ if scalar.least_per_call < columns.least_per_call => !columns.is_retried_beside(scalar),
-            _ => scalar.is_retried_beside(columns),
+            _ => has_doubled || scalar.is_retried_beside(columns),
         };
         if is_scalar { BackEnd::Scalar } else { BackEnd::Columns }
     }
@@ -66,6 +69,10 @@ impl Trials {
     pub fn record(&mut self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
         let Some(class) = size_class(simulations).filter(|_| calls > 0) else { return };
         let is_alone = self.0[class][BackEnd::Columns as usize].stretches == 0;
+        if is_alone && back_end == BackEnd::Columns {
+            // The comparison starts here, however long scalar code ran alone.
+            self.0[class][BackEnd::Scalar as usize].stretches = STRETCHES;
+        }
         let (trial, per_call) = (&mut self.0[class][back_end as usize], time.as_secs_f64() / calls as f64);
         if trial.stretches < MOST_STRETCHES || is_alone {
             trial.least_per_call = Some(trial.least_per_call.map_or(per_call, |least| least.min(per_call)));
@@ -92,9 +99,9 @@ mod tests {
 
     #[test]
     fn the_faster_back_end_gets_nearly_all_the_work() {
-        for (nanoseconds, faster) in [([100, 60], BackEnd::Columns), ([60, 100], BackEnd::Scalar)] {
+        for (nanoseconds, faster, lost) in [([100, 60], BackEnd::Columns, 8), ([60, 100], BackEnd::Scalar, 4)] {
             let all = choices(128, nanoseconds, Duration::from_micros(100));
-            assert_eq!(all.iter().filter(|&&back_end| back_end != faster).count(), 4);
+            assert_eq!(all.iter().filter(|&&back_end| back_end != faster).count(), lost);
             assert_eq!(all[99], faster);
         }
     }
@@ -113,6 +120,24 @@ mod tests {
         }
         let [scalar, columns] = trials.0[size_class(128).unwrap()];
         assert!(columns.stretches > 3 * scalar.stretches);
+    }
+
+    #[test]
+    fn scalar_code_wins_although_its_first_stretches_were_slow() {
+        for compile_time in [Duration::ZERO, Duration::from_millis(3)] {
+            let (mut trials, mut in_columns) = (Trials::default(), 0);
+            for _ in 0..100 {
+                let back_end = trials.choose(128, compile_time);
+                let micros = match back_end {
+                    BackEnd::Scalar if in_columns == 0 => 1_000,
+                    BackEnd::Scalar => 100,
+                    BackEnd::Columns => 200,
+                };
+                in_columns += u32::from(back_end == BackEnd::Columns);
+                trials.record(back_end, 128, Duration::from_micros(micros), 1_000);
+            }
+            assert_eq!(in_columns, STRETCHES);
+        }
     }
 
     #[test]
