@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 
 MARKETS = 2048
 ROUNDS_PER_DRAW = 2000
-NUDGE = 1.0
 MOST_CATCH_UPS = 4
 # The critic counts in hundredths of Y. In those, this is about the curvature of the value in a fee.
 VALUE_PER_Y = 100
@@ -149,7 +148,7 @@ def teach_critic(agent: Agent, states: Records, targets: Matrix, shocks: Matrix,
     agent.exposure.learn(surprise * shocks, rate)
 
 
-def train(agent: Agent, random: np.random.Generator, rounds: int, top_rate: float) -> None:
+def train(agent: Agent, random: np.random.Generator, rounds: int, top_rate: float, nudge: float) -> None:
     states = market.draw_markets(random, MARKETS)
     for done in range(rounds):
         if done % ROUNDS_PER_DRAW == 0:
@@ -158,7 +157,7 @@ def train(agent: Agent, random: np.random.Generator, rounds: int, top_rate: floa
             states["cursor"] = market.spread_cursors(events, MARKETS)
             states["phase"] = 0
         rate = top_rate * min((done + 1) / WARM_UP_ROUNDS, 1 - done / rounds)
-        nudges = random.choice(np.array([-NUDGE, NUDGE], np.float32), (MARKETS, 2))
+        nudges = random.choice(np.array([-nudge, nudge], np.float32), (MARKETS, 2))
         states = train_round(agent, states, events, nudges, rate)
         market.draw_conditions(random, states[done % MARKETS :][:1])
 
@@ -169,11 +168,12 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="weights to go on from")
     parser.add_argument("--rounds", type=int, default=10_000)
     parser.add_argument("--rate", type=float, default=0.003, help="the learning rate, which falls to zero")
+    parser.add_argument("--nudge", type=float, default=1.0, help="in basis points")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     random = np.random.default_rng(arguments.seed)
     agent = Agent.load(arguments.start) if arguments.start else Agent.untrained(random)
-    train(agent, random, arguments.rounds, arguments.rate)
+    train(agent, random, arguments.rounds, arguments.rate, arguments.nudge)
     agent.save(arguments.out)
 
 
