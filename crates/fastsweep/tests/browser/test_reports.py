@@ -124,7 +124,7 @@ def drag_across(page, chart):
 
 
 @pytest.mark.parametrize(
-    "name, charts", [("explain", 7), ("fixed", 6), ("sweep", 10), ("union", 7), ("tune", 22), ("rank", 1)]
+    "name, charts", [("explain", 7), ("fixed", 6), ("sweep", 10), ("union", 7), ("tune", 11), ("rank", 1)]
 )
 def test_every_chart_is_drawn(open_report, name, charts):
     page = open_report(name)
@@ -309,6 +309,11 @@ def test_the_label_of_a_negative_bar_is_whole(open_report):
         assert area["y"] <= box["y"] and box["y"] + box["height"] <= area["y"] + area["height"]
 
 
+def test_the_slices_of_a_short_search_have_error_bars(open_report):
+    slices = open_report("tune").locator(".chart").all()[-6:]
+    assert all(drawn(chart).locator(".errorbar path").count() >= 3 for chart in slices)
+
+
 def test_printing_draws_every_chart_at_the_width_of_the_paper(open_report):
     page = open_report("tune")
     page.evaluate("""addEventListener("beforeprint", () => {
@@ -317,4 +322,4 @@ def test_printing_draws_every_chart_at_the_width_of_the_paper(open_report):
     })""")
     page.pdf()
     printed = page.evaluate("printed")
-    assert len(printed) == 22 and all(is_drawn and width <= 672 for is_drawn, width in printed)
+    assert len(printed) == 11 and all(is_drawn and width <= 672 for is_drawn, width in printed)
