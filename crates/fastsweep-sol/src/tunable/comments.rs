@@ -10,12 +10,11 @@ use serde::Serialize;
 use solang_parser::lexer::Lexer;
 use solang_parser::pt::CodeLocation;
 
-use super::{Assignment, Tunables, WORD};
+use super::{Assignment, Tunables, WORD, text_pattern};
 use crate::literal;
 
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u:\b)[0-9]+(?:[_,][0-9]{3})*(?:\.[0-9]+)?(?:e[0-9]{1,2})?").expect("the pattern is valid")
-});
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| text_pattern(r"(?-u:\b)[0-9]+(?:[_,][0-9]{3})*(?:\.[0-9]+)?(?:e[0-9]{1,2})?"));
 /// A comment may give a value plainly, in basis points, in percent or as a share.
 const UNIT_EXPONENTS: [u32; 4] = [0, 14, 16, 18];
 

@@ -7,11 +7,10 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use solang_parser::lexer::Lexer;
 
-use super::{Kind, Tunables};
+use super::{Kind, Tunables, text_pattern};
 
-static INDEX: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9]+").expect("the pattern is valid"));
-static SIGNED_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[-+ (]*[0-9][0-9A-Za-z_.]*[ )]*").expect("the pattern is valid"));
+static INDEX: LazyLock<Regex> = LazyLock::new(|| text_pattern("[0-9]+"));
+static SIGNED_NUMBER: LazyLock<Regex> = LazyLock::new(|| text_pattern(r"[-+ (]*[0-9][0-9A-Za-z_.]*[ )]*"));
 
 struct Token<'a> {
     start: usize,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::packing::{ByteOrder, CellType, Packing};
 use super::table::{Holder, Literals, Storage, Table};
-use super::{Kind, Tunables, pattern};
+use super::{Kind, Tunables, wildcard_pattern};
 use crate::diagnostic::Result;
 use crate::ir::Int;
 use crate::{Diagnostic, Span};
@@ -189,7 +189,7 @@ impl Tunables {
         if let Some(array) = self.arrays.iter().find(|array| array.name == name) {
             return array.numbers.iter().map(|&number| self.word(number, array.int)).collect();
         }
-        let pattern = pattern(name);
+        let pattern = wildcard_pattern(name);
         let strings =
             (0..self.hex_literals.len()).filter(|&literal| pattern.is_match(&self.hex_literals[literal].name));
         let mut holders: Vec<_> = strings.map(Holder::Hex).collect();

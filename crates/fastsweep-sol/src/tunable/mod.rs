@@ -6,6 +6,7 @@ mod inventory;
 mod kinship;
 mod layout;
 mod packing;
+mod patterns;
 mod spelling;
 mod table;
 mod writing;
@@ -32,9 +33,10 @@ use layout::Array;
 pub use layout::TableLayout;
 use packing::HexLiteral;
 pub use packing::{ByteOrder, CellType};
+use patterns::{text_pattern, wildcard_pattern};
 pub use table::Table;
 
-static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9A-Za-z_$]+").expect("the pattern is valid"));
+static WORD: LazyLock<Regex> = LazyLock::new(|| text_pattern("[0-9A-Za-z_$]+"));
 /// Only ties that go round in a circle grow to this.
 const MAX_SPELLED_BYTES: usize = 10_000;
 
@@ -214,8 +216,8 @@ impl Tunables {
         if !name.contains(['*', '?']) {
             return Ok(vec![self.find(name)?]);
         }
-        let pattern = pattern(name);
-        let matches = |own: &Tunable| own.is_of_table() == name.contains('[') && pattern.is_match(&own.name);
+        let wildcards = wildcard_pattern(name);
+        let matches = |own: &Tunable| own.is_of_table() == name.contains('[') && wildcards.is_match(&own.name);
         let found: Vec<_> = (0..self.list.len()).filter(|&tunable| matches(&self.list[tunable])).collect();
         if found.is_empty() {
             let error = Diagnostic::of_file(format!("no number of {} matches `{name}`", self.source.path()));
@@ -350,12 +352,6 @@ impl Tunables {
     fn symbols(&self) -> Symbols<'_> {
         Symbols::new(&self.source, &self.unit).expect("the symbols were read once already")
     }
-}
-
-fn pattern(name: &str) -> Regex {
-    let pattern = regex::escape(name).replace(r"\*", ".*").replace(r"\?", ".");
-    // A name too long for a regular expression is too long for a file to have.
-    Regex::new(&format!("^{pattern}$")).unwrap_or_else(|_| Regex::new("^$").expect("the pattern is valid"))
 }
 
 fn plain_integer(text: &str) -> Option<BigInt> {

@@ -7,7 +7,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 use regex::Regex;
 
-use super::{Number, decimal};
+use super::{Number, decimal, text_pattern};
 use crate::literal;
 
 const NUMBER: &str = r"[0-9][0-9_]*(?:\.[0-9_]+)?";
@@ -18,8 +18,8 @@ const ADDRESS_DIGITS: std::ops::RangeInclusive<usize> = 39..=41;
 /// A fraction of a unit with more digits than this is easier to read as a plain number.
 const MOST_PLACES: u32 = 8;
 
-fn whole(pattern: String) -> Regex {
-    Regex::new(&format!("^(?:{pattern})$")).expect("the pattern is valid")
+fn whole(form: String) -> Regex {
+    text_pattern(&format!("^(?:{form})$"))
 }
 
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| whole(format!("-?({NUMBER})(e([0-9]{{1,2}})| +([a-z]+))?")));
