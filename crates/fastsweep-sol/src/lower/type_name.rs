@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use num_traits::ToPrimitive;
+use rustc_hash::FxHashSet;
 use solang_parser::pt::{self, CodeLocation, Expression, StorageLocation};
 
 use super::Lowerer;
 use super::value::Value;
 use crate::diagnostic::Result;
 use crate::ir::Int;
-use crate::symbols::Declared;
+use crate::symbols::{Decl, Declared};
 use crate::types::{Named, Signature, Type};
 use crate::{Diagnostic, FileId, Span, ast};
 
@@ -83,12 +84,42 @@ impl<'a> Lowerer<'a> {
         let length = length.map(|length| {
             let known =
                 self.pinned(|this| this.expression(length))?.known_number().filter(|number| number.is_integer());
+            if known.is_some() {
+                self.check_length_form(length)?;
+            }
             known.and_then(|number| number.to_u64()).filter(|n| (1..=MAX_ARRAY_LENGTH).contains(n)).ok_or_else(|| {
                 let message = format!("an array's length must be a constant from 1 to {MAX_ARRAY_LENGTH}");
                 Diagnostic::at(length.loc(), message)
             })
         });
         Ok(Type::Array(Rc::new(element), length.transpose()?))
+    }
+
+    /// solc works out a length early, and so only from numbers, operators and the constants that it has read by then.
+    fn check_length_form(&self, length: &'a Expression) -> Result<()> {
+        let place = Span::from(length.loc());
+        let mut pending = vec![(length, self.context.scope)];
+        let mut visited = FxHashSet::default();
+        while let Some((part, scope)) = pending.pop() {
+            use Expression as E;
+            match part {
+                E::Variable(name) => {
+                    let [Decl::Variable(id)] = self.symbols.lookup(scope, &name.name)[..] else { continue };
+                    let Declared { def, scope } = self.symbols.variables[id];
+                    if Span::from(def.loc) > place {
+                        let message = format!("`{}` is declared after the array whose length it gives", name.name);
+                        return Err(Diagnostic::at(place, message).help("solc refuses that: move the constant up"));
+                    }
+                    pending.extend(def.initializer.iter().filter(|_| visited.insert(id)).map(|value| (value, scope)));
+                }
+                E::MemberAccess(..) | E::FunctionCall(..) | E::ConditionalOperator(..) | E::ArraySubscript(..) => {
+                    let message = format!("solc takes no `{}` in an array's length", self.text(part.loc().into()));
+                    return Err(Diagnostic::at(place, message).help("use only numbers, operators and plain constants"));
+                }
+                _ => pending.extend(ast::children(part).into_iter().map(|child| (child, scope))),
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn wrapper_type(&mut self, id: usize) -> Result<Type> {
