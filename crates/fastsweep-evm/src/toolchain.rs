@@ -1,5 +1,6 @@
 //! Compiles with the official settings, through a cache that concurrent runs can share.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Once, OnceLock};
 use std::time::{Duration, Instant};
@@ -52,13 +53,28 @@ pub struct ToolchainOptions {
     pub advise: Option<fn(&str)>,
 }
 
+fn setting(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn time_limit_setting() -> Result<Option<u64>, CompileError> {
+    let Some(value) = setting("FASTSWEEP_SOLC_TIMEOUT") else { return Ok(None) };
+    let seconds = value.to_str().and_then(|text| text.trim().parse().ok()).filter(|&seconds| seconds > 0);
+    seconds.map(Some).ok_or_else(|| {
+        let found = value.display();
+        CompileError::Broken(format!(
+            "FASTSWEEP_SOLC_TIMEOUT is `{found}`, and must be a whole number of seconds, from 1 up"
+        ))
+    })
+}
+
 /// Reads `FASTSWEEP_SOLC`, `FASTSWEEP_SOLC_SITE`, `FASTSWEEP_SOLC_TIMEOUT`, `FASTSWEEP_CACHE` and `FASTSWEEP_OFFLINE`.
 impl Default for ToolchainOptions {
     fn default() -> Self {
-        let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
         let usual_cache = || dirs::cache_dir().unwrap_or_else(|| ".cache".into()).join("fastsweep");
         let online = setting("FASTSWEEP_OFFLINE").is_none_or(|value| value == "0");
-        let seconds = setting("FASTSWEEP_SOLC_TIMEOUT").and_then(|value| value.to_str()?.parse().ok());
+        // `Toolchain::new` reports a bad value.
+        let seconds = time_limit_setting().ok().flatten();
         Self {
             solc: setting("FASTSWEEP_SOLC").map(PathBuf::from),
             contracts: None,
@@ -84,6 +100,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     pub fn new(mut options: ToolchainOptions) -> Result<Self, CompileError> {
+        time_limit_setting()?;
         options.solc = options.solc.as_deref().map(find_executable).transpose()?;
         let toolchain = Self {
             base_files: options.contracts.as_deref().map(read_base_files).transpose()?.unwrap_or_default(),

@@ -177,9 +177,14 @@ impl Runner {
         trace::trace(&self.simulator, source, seeds, options, writer)
     }
 
-    /// The official verdict on a file, and how much room it has left.
+    /// The official verdict on a file, and how much room it has left. It simulates the official seeds to measure gas.
     pub fn validate(&self, source: &Source) -> Result<Validation> {
-        validate::validate(&self.simulator, source)
+        self.validate_on(source, &Seeds::OFFICIAL)
+    }
+
+    /// Like [`Self::validate`], with gas measured on these seeds.
+    pub fn validate_on(&self, source: &Source, seeds: &Seeds) -> Result<Validation> {
+        validate::validate(&self.simulator, source, seeds)
     }
 
     /// Compares the native engine with solc's bytecode on revm.

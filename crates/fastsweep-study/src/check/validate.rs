@@ -11,9 +11,6 @@ use crate::engine::prepare::{bytecode, check_text, deploy};
 use crate::engine::simulator::Simulator;
 use crate::{Error, Failures, Market, Result, SAFE_GAS, Seeds, digest};
 
-/// Gas is measured on the official seeds.
-const SEEDS: u64 = 1_000;
-
 /// A file that the official `validate` accepts and that its `run` gives a score.
 #[derive(Clone, Debug, Serialize)]
 pub struct Validation {
@@ -24,7 +21,7 @@ pub struct Validation {
     /// Like the next two, before refunds.
     pub get_name_gas: u64,
     pub after_initialize_gas: u64,
-    /// The most that a call needed on the `sampled_seeds`: all the official ones, unless only revm can run the file.
+    /// The most that a call needed on the `sampled_seeds`: all that were asked for, unless only revm can run the file.
     pub after_swap_gas: u64,
     pub sampled_seeds: u64,
     /// On those seeds. They do not make a file invalid.
@@ -32,7 +29,8 @@ pub struct Validation {
     pub warnings: Vec<String>,
 }
 
-pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validation> {
+/// Gas is measured on the `seeds`.
+pub(crate) fn validate(simulator: &Simulator, source: &Source, seeds: &Seeds) -> Result<Validation> {
     simulator.forbid_oracles("validate")?;
     if source.had_byte_order_mark() {
         let mark =
@@ -44,7 +42,7 @@ pub(crate) fn validate(simulator: &Simulator, source: &Source) -> Result<Validat
     let deployed = deploy(simulator, source)?;
     check_in_place(source, &artifact)?;
 
-    let survey = survey(simulator, &deployed, &Seeds::first(SEEDS)?)?;
+    let survey = survey(simulator, &deployed, seeds)?;
     let mut warnings = source_warnings(source);
     if survey.peak > SAFE_GAS {
         let warning = "calls are near or over the gas limit, and the official engine silently ignores any that run out";

@@ -114,7 +114,7 @@ pub(crate) fn trial<'a>(simulator: &'a Simulator, candidates: &'a [Source], best
     let try_out = |source| run(simulator, source, &Seeds::first(2)?, &NoStore, |_, _| Ok(())).map(drop);
     try_out(&best)?;
     for candidate in candidates {
-        validate(simulator, candidate)?;
+        validate(simulator, candidate, &Seeds::OFFICIAL)?;
         try_out(candidate)?;
     }
 

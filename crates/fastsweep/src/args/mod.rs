@@ -53,8 +53,8 @@ pub enum Command {
     /// Score any number of files on the same seeds, and list them best first
     #[command(after_help = examples!("rank old/ New.sol", "rank versions/ --race --seeds 2000..9999"))]
     Rank(RankArgs),
-    /// Check that the official validator accepts a file, and show its code size and gas
-    #[command(after_help = examples!("validate Strategy.sol"))]
+    /// Check that the official validator accepts a file, and simulate it to show its gas
+    #[command(after_help = examples!("validate Strategy.sol", "validate Strategy.sol --seeds 10"))]
     Validate(ValidateArgs),
     /// Run each call both natively and on an EVM, and compare the results
     #[command(after_help = examples!("parity Strategy.sol --seeds 200", "parity A.sol B.sol --exact --callbacks 2000"))]
@@ -237,6 +237,8 @@ pub struct PairArgs {
 pub struct ValidateArgs {
     /// The Solidity file to check
     pub strategy: PathBuf,
+    #[command(flatten)]
+    pub seeds: SeedArgs,
     #[command(flatten)]
     pub constants: Constants,
     #[command(flatten)]

@@ -4,11 +4,16 @@ use fastsweep_study::{GAS_LIMIT, MAX_CODE_BYTES, Result, Runner};
 
 use crate::args::ValidateArgs;
 use crate::output::{Files, Output};
-use crate::text::{count, headroom};
+use crate::text::{count, headroom, tell};
 
 pub fn validate(args: &ValidateArgs) -> Result<Output> {
     let runner = Runner::new(args.common.settings(&Default::default()))?;
-    let validation = runner.validate(&runner.load_strategy(&args.strategy, &args.constants.set)?)?;
+    let source = runner.load_strategy(&args.strategy, &args.constants.set)?;
+    if args.seeds.given()?.is_none() {
+        // The official command answers at once, and this takes as long as a run.
+        tell("note: a valid file is simulated on the 1,000 official seeds to measure its gas; `--seeds 10` is quicker");
+    }
+    let validation = runner.validate_on(&source, &args.seeds.or_official()?)?;
     Ok(Output::new(&args.common, &validation, &Files::default(), |page| {
         page.field("Code bytes", headroom(validation.code_bytes as u64, MAX_CODE_BYTES as u64));
         page.field(

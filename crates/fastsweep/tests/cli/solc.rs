@@ -172,6 +172,10 @@ fn solc_has_a_time_limit() {
     let machine = Machine::with(&[]);
     machine.solc("0.8.24", "sleep 1000");
     Output::of(machine.command(QUICK_RUN).env("FASTSWEEP_SOLC_TIMEOUT", "3")).expect(2, &["within 3 s"]);
+    for unusable in ["ten", "10s", "0"] {
+        let output = Output::of(machine.command(QUICK_RUN).env("FASTSWEEP_SOLC_TIMEOUT", unusable));
+        output.expect(2, &[&format!("FASTSWEEP_SOLC_TIMEOUT is `{unusable}`"), "whole number of seconds"]);
+    }
 }
 
 #[test]

@@ -68,3 +68,12 @@ fn text_and_json_have_the_same_warnings() {
     assert!(warnings[0].contains("more than 50,000") && warnings[1].contains("the gas limit"), "{warnings:?}");
     desk.run("validate s.sol").expect(0, &warnings);
 }
+
+#[test]
+fn it_says_that_it_simulates_unless_it_is_given_seeds() {
+    let desk = Desk::with(&[]);
+    desk.write("s.sol", golden("fixed_50"));
+    let official = desk.run("validate s.sol").expect(0, &["on 1,000 seeds"]);
+    assert!(official.err.contains("simulated on the 1,000 official seeds"), "{}", official.err);
+    assert_eq!(desk.run("validate s.sol --seeds 3").expect(0, &["on 3 seeds"]).err, "");
+}
