@@ -32,7 +32,11 @@ impl Progress for Bar {
     }
 
     fn advance(&self, simulations: u64) {
-        self.0.inc(simulations);
+        // The checks that follow a stage simulate a little too, and its total does not count them.
+        self.0.update(|state| {
+            let total = state.len().filter(|&total| total > 0).unwrap_or(u64::MAX);
+            state.set_pos((state.pos() + simulations).min(total));
+        });
     }
 
     fn note(&self, text: &str) {
@@ -58,5 +62,21 @@ impl Progress for Bar {
 impl Drop for Bar {
     fn drop(&mut self) {
         self.0.finish_and_clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_position_stops_at_the_total_if_there_is_one() {
+        for (total, shown) in [(1, 1), (5, 2), (0, 2)] {
+            let bar = Bar(ProgressBar::hidden());
+            bar.begin("simulating", total);
+            bar.advance(1);
+            bar.advance(1);
+            assert_eq!(bar.0.position(), shown);
+        }
     }
 }
