@@ -13,7 +13,7 @@ use std::process::Command;
 use clap::Parser;
 use fastsweep_study::{Study, constants, load_strategy};
 
-use measure::{fastsweep, golden, measure, median_pair, repository};
+use measure::{Result, fastsweep, golden, measure, median_pair, repository};
 
 const PARTS: [&str; 4] = ["ratios", "styles", "evm", "scaling"];
 
@@ -43,45 +43,48 @@ struct Benchmark {
 
 impl Benchmark {
     /// CPU seconds per simulation of the official engine, or NaN without it.
-    fn official_seconds(&self, strategy: &Path) -> f64 {
-        let Some(program) = which::which("amm-match").ok().filter(|_| self.official > 0) else { return f64::NAN };
+    fn official_seconds(&self, strategy: &Path) -> Result<f64> {
+        let Some(program) = which::which("amm-match").ok().filter(|_| self.official > 0) else { return Ok(f64::NAN) };
         let seconds = |simulations: u32, flags: &[&str]| {
             let mut command = Command::new(&program);
             command.arg("run").arg(strategy).args(["--simulations", &simulations.to_string()]);
-            measure(command.args(flags).env("N_WORKERS", "1")).cpu
+            measure(command.args(flags).env("N_WORKERS", "1")).map(|cost| cost.cpu)
         };
         // This fills any cache that its solc has. The difference of the next two runs leaves out its start-up.
-        seconds(1, &["--steps", "1"]);
-        (seconds(1 + self.official, &[]) - seconds(1, &[])) / f64::from(self.official)
+        seconds(1, &["--steps", "1"])?;
+        Ok((seconds(1 + self.official, &[])? - seconds(1, &[])?) / f64::from(self.official))
     }
 
     /// Times the two engines in turn. `ours` gives CPU seconds per simulation.
-    fn compare(&self, label: &str, file: &Path, strategy: &Path, ours: impl Fn() -> f64) {
-        let trial = || [ours(), self.official_seconds(strategy)];
-        let [ours, official] = median_pair(self.trials.get(), trial).map(|seconds| seconds * 1e3);
-        let beside = match official.is_nan() {
-            true => "without amm-match".to_owned(),
-            false => format!("{official:>8.1} ms {:>7.1}x", official / ours),
-        };
-        println!("{label:<5} {:<28} {ours:>9.3} ms {beside}", file.file_name().unwrap_or_default().display());
+    fn compare(&self, strategy: &Path, ours: impl Fn() -> Result<f64>) -> Result<[f64; 2]> {
+        let trial = |_| Ok([ours()?, self.official_seconds(strategy)?]);
+        (0..self.trials.get()).map(trial).collect::<Result<_>>().map(median_pair)
+    }
+
+    fn time_run(&self, strategy: &Path, seeds: u32, flags: &str) -> Result<[f64; 2]> {
+        // This fills solc's cache.
+        fastsweep("run", strategy, "--seeds 1 --steps 1")?;
+        let flags = format!("--seeds {seeds} --workers 1 {flags}");
+        self.compare(strategy, || Ok(fastsweep("run", strategy, &flags)?.cpu / f64::from(seeds)))
+    }
+
+    fn time_grid(&self, path: &Path) -> Result<[f64; 2]> {
+        let study = Study::load(path, &[]).map_err(|error| error.cause().message)?;
+        let seeds = self.grid_seeds.map_or(study.seeds().count(), |seeds| seeds as usize);
+        let simulations = study.grid().map_err(|error| error.cause().message)?.size() * seeds;
+        let flags = self.grid_seeds.map(|seeds| format!("--seeds {seeds}")).unwrap_or_default();
+        // This fills solc's cache with the winner.
+        fastsweep("sweep", path, &flags)?;
+        let ours = || Ok(fastsweep("sweep", path, &format!("{flags} --workers 1"))?.cpu / simulations as f64);
+        self.compare(Path::new(study.strategy().path()), ours)
     }
 
     fn compare_run(&self, label: &str, strategy: &Path, seeds: u32, flags: &str) {
-        // This fills solc's cache.
-        fastsweep("run", strategy, "--seeds 1 --steps 1");
-        let flags = format!("--seeds {seeds} --workers 1 {flags}");
-        self.compare(label, strategy, strategy, || fastsweep("run", strategy, &flags).cpu / f64::from(seeds));
+        print_row(label, strategy, self.time_run(strategy, seeds, flags));
     }
 
     fn compare_grid(&self, path: &Path) {
-        let study = Study::load(path, &[]).expect("the study is valid");
-        let seeds = self.grid_seeds.map_or(study.seeds().count(), |seeds| seeds as usize);
-        let simulations = study.grid().expect("the study is a grid").size() * seeds;
-        let flags = self.grid_seeds.map(|seeds| format!("--seeds {seeds}")).unwrap_or_default();
-        // This fills solc's cache with the winner.
-        fastsweep("sweep", path, &flags);
-        let ours = || fastsweep("sweep", path, &format!("{flags} --workers 1")).cpu / simulations as f64;
-        self.compare("grid", path, Path::new(study.strategy().path()), ours);
+        print_row("grid", path, self.time_grid(path));
     }
 
     fn compare_grid_around(&self, strategy: &Path) {
@@ -101,8 +104,7 @@ impl Benchmark {
             paths.sort();
             return paths.iter().filter(|path| path.is_file()).for_each(|path| self.compare_path(path));
         }
-        // A folder of others' files may hold one that is refused. The panic has said why.
-        _ = std::panic::catch_unwind(|| match path.extension().and_then(|extension| extension.to_str()) {
+        match path.extension().and_then(|extension| extension.to_str()) {
             Some("sol") => {
                 self.compare_run("run", path, self.seeds, "");
                 if self.grids {
@@ -111,7 +113,7 @@ impl Benchmark {
             }
             Some("toml") => self.compare_grid(path),
             _ => {}
-        });
+        }
     }
 
     fn ratios(&self) {
@@ -142,6 +144,16 @@ impl Benchmark {
             path => self.compare_path(&repository(path)),
         }
     }
+}
+
+/// A folder of others' files may hold one that is refused. Its row says why, and the benchmark goes on.
+fn print_row(label: &str, file: &Path, seconds: Result<[f64; 2]>) {
+    let figures = match seconds.map(|both| both.map(|seconds| seconds * 1e3)) {
+        Ok([ours, official]) if official.is_nan() => format!("{ours:>9.3} ms without amm-match"),
+        Ok([ours, official]) => format!("{ours:>9.3} ms {official:>8.1} ms {:>7.1}x", official / ours),
+        Err(cause) => cause,
+    };
+    println!("{label:<5} {:<28} {figures}", file.file_name().unwrap_or_default().display());
 }
 
 /// A study of 64 candidates that vary the strategy's first two numbers of a fee's or a rate's size by up to a fifth.

@@ -1,5 +1,6 @@
 //! Runs commands and times them.
 
+use std::io::read_to_string;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -12,20 +13,28 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-pub fn measure(command: &mut Command) -> Cost {
+/// The error is one line.
+pub type Result<T> = std::result::Result<T, String>;
+
+pub fn measure(command: &mut Command) -> Result<Cost> {
     let started = Instant::now();
-    let mut child = command.stdout(Stdio::null()).spawn().expect("the command starts");
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().expect("the command starts");
+    let messages = read_to_string(child.stderr.take().expect("it is piped")).unwrap_or_default();
     let used = child.wait4().expect("the command ends");
-    assert!(used.status.success(), "{command:?} failed");
-    Cost {
+    if !used.status.success() {
+        let cause = messages.lines().find(|line| line.starts_with("error")).or(messages.lines().last());
+        let program = Path::new(command.get_program()).file_name().unwrap_or_default();
+        return Err(format!("{} failed: {}", program.display(), cause.unwrap_or("no message")));
+    }
+    Ok(Cost {
         cpu: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
         wall: started.elapsed().as_secs_f64(),
         megabytes: used.rusage.maxrss as f64 / 1e6,
-    }
+    })
 }
 
 /// Runs in a new folder, so that no journal has the answers already.
-pub fn fastsweep(command: &str, file: &Path, flags: &str) -> Cost {
+pub fn fastsweep(command: &str, file: &Path, flags: &str) -> Result<Cost> {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     measure(
         Command::new(env!("CARGO_BIN_EXE_fastsweep"))
@@ -45,8 +54,7 @@ pub fn golden(name: &str) -> PathBuf {
 }
 
 /// Of several trials, the two figures whose ratio is the median. Other work on a machine can double a single time.
-pub fn median_pair(trials: usize, trial: impl FnMut() -> [f64; 2]) -> [f64; 2] {
-    let mut pairs: Vec<_> = std::iter::repeat_with(trial).take(trials).collect();
+pub fn median_pair(mut pairs: Vec<[f64; 2]>) -> [f64; 2] {
     pairs.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
-    pairs[trials / 2]
+    pairs[pairs.len() / 2]
 }

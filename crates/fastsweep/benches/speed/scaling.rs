@@ -1,6 +1,16 @@
 //! How time and memory grow with workers, seeds and candidates.
 
-use crate::measure::{fastsweep, golden, median_pair};
+use std::path::Path;
+
+use crate::measure::{self, Cost, golden};
+
+fn fastsweep(command: &str, file: &Path, flags: &str) -> Cost {
+    measure::fastsweep(command, file, flags).expect("the repository's own files run")
+}
+
+fn median_pair(trials: usize, trial: impl FnMut() -> [f64; 2]) -> [f64; 2] {
+    measure::median_pair(std::iter::repeat_with(trial).take(trials).collect())
+}
 
 fn median_ratio(trials: usize, trial: impl FnMut() -> [f64; 2]) -> f64 {
     let [above, below] = median_pair(trials, trial);
