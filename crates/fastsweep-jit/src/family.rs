@@ -3,17 +3,15 @@
 //! A study's candidates are one program with different immutables. Those in which they differ become the code's
 //! parameters, so the study is compiled once. A strategy by itself is a family of one, and has only constants.
 
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use alloy_primitives::{B256, keccak256};
 use fastsweep_market::Board;
 use fastsweep_sol::ir::{Program, Word};
 
 use crate::choice::Trials;
 use crate::code::{BackEnd, Code, Immutables, optimised};
-use crate::gas::Pricer;
-use crate::profile::Seen;
+use crate::parameter::Parameter;
 use crate::specialise::{Immutable, Request};
 use crate::ssa::Ssa;
 use crate::{Options, Prices, Profile, Slots, columns, scalar};
@@ -52,16 +50,9 @@ pub(crate) struct Miss {
     pub immutables: Vec<Word>,
 }
 
-/// Programs that differ only in their constants. They share a profile, and those with equal programs are a family.
-pub(crate) struct Shape {
-    pub profile: Arc<Mutex<Profile>>,
-    families: Mutex<Vec<Weak<Family>>>,
-}
-
 #[derive(Default)]
 struct State {
-    /// For each immutable: the first member's, whether another differs, and how wide they all are.
-    immutables: Vec<(Word, bool, Seen)>,
+    immutables: Vec<Parameter>,
     builds: [Build; 2],
     trials: Trials,
     last_compile_time: Duration,
@@ -70,10 +61,8 @@ struct State {
 }
 
 pub(crate) struct Family {
-    /// That of the first member. The others' differ only in their spans.
+    /// That of the first member. The others have the same functions and data.
     program: Arc<Program>,
-    /// Of its program, without the spans.
-    hash: B256,
     profile: Arc<Mutex<Profile>>,
     pub options: Options,
     /// If its calls are priced: the prices, and [`Request::spare_cells`].
@@ -97,54 +86,41 @@ impl BackEnd {
 impl State {
     fn immutables(&self, back_end: BackEnd) -> Immutables {
         let mut all = Immutables::default();
-        for &(first, varies, seen) in &self.immutables {
-            all.each.push(if varies { Immutable::Varied(all.parameters.len()) } else { Immutable::Fixed(first) });
-            all.parameters.extend(back_end.target().allowing(seen).filter(|_| varies).map(|width| width.range()));
+        for parameter in &self.immutables {
+            all.each.push(parameter.fixed().map_or(Immutable::Varied(all.parameters.len()), Immutable::Fixed));
+            if parameter.fixed().is_none() {
+                all.parameters.push(parameter.width(back_end.target()).range());
+            }
         }
         all
     }
 }
 
-impl Shape {
-    pub fn new(program: &Program) -> Self {
-        Self { profile: Arc::new(Mutex::new(Profile::new(program))), families: Mutex::default() }
-    }
-
-    /// Adds a strategy to its family, which is founded if it has no living member.
-    pub fn family_of(
-        &self,
-        program: &Arc<Program>,
-        immutables: &[Word],
-        options: Options,
-        pricer: Option<&Pricer>,
-    ) -> Arc<Family> {
-        let hash = keccak256([program.to_string().as_bytes(), &program.data].concat());
-        let pricing = pricer.map(|pricer| (pricer.prices.clone(), pricer.spare_cells));
-        let mut families = lock(&self.families);
-        families.retain(|family| family.strong_count() > 0);
-        let is_own =
-            |family: &Arc<Family>| family.hash == hash && family.options.is_same(&options) && family.pricing == pricing;
-        let family = families.iter().filter_map(Weak::upgrade).find(is_own).unwrap_or_else(|| {
-            let (program, profile) = (program.clone(), self.profile.clone());
-            let family = Arc::new(Family { program, hash, profile, options, pricing, state: Mutex::default() });
-            families.push(Arc::downgrade(&family));
-            family
-        });
-        family.add_member(immutables);
-        family
-    }
-}
-
 impl Family {
-    fn add_member(&self, immutables: &[Word]) {
+    pub fn new(
+        program: Arc<Program>,
+        profile: Arc<Mutex<Profile>>,
+        options: Options,
+        pricing: Option<(Prices, u64)>,
+    ) -> Self {
+        Self { program, profile, options, pricing, state: Mutex::default() }
+    }
+
+    /// A study's candidates share their functions, so comparing those takes no time.
+    pub fn is_for(&self, program: &Program, options: Options, pricing: &Option<(Prices, u64)>) -> bool {
+        self.pricing == *pricing
+            && self.options.is_same(&options)
+            && self.program.data == program.data
+            && self.program.functions == program.functions
+    }
+
+    pub fn add_member(&self, immutables: &[Word]) {
+        let targets = [BackEnd::Scalar, BackEnd::Columns].map(BackEnd::target);
         let known = &mut lock(&self.state).immutables;
         if known.is_empty() {
-            known.extend(immutables.iter().map(|&word| (word, false, Seen::default())));
+            known.extend(immutables.iter().copied().map(Parameter::new));
         }
-        for ((first, varies, seen), &word) in known.iter_mut().zip(immutables) {
-            *varies |= *first != word;
-            seen.note(word);
-        }
+        known.iter_mut().zip(immutables).for_each(|(parameter, &word)| parameter.note(word, &targets));
     }
 
     pub fn report(&self) -> CompileReport {

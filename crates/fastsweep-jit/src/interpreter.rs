@@ -98,7 +98,10 @@ impl<'a> Machine<'a> {
         memory::forget_watched(self.memory, self.program.watches);
         self.profile = profile;
 
-        let results = self.run(entry.function(), &[], context).map_err(|stop| *stop);
+        let program = self.program;
+        let locate = |span: Option<Span>| span.map(|span| program.spans.locate(span));
+        let results =
+            self.run(entry.function(), &[], context).map_err(|stop| Stop { span: locate(stop.span), ..*stop });
         if results.is_err() {
             *self.slots = self.original;
         }
@@ -112,7 +115,7 @@ impl<'a> Machine<'a> {
             let reverts = matches!(results, Err(Stop { kind: StopKind::Reverted(_), .. }));
             profile.note_ending(reverts, results.as_ref().is_ok_and(|&fees| Fees::within_cap(fees).is_none()));
         }
-        Call { results, assigned_at: self.assigned_at, usage: self.usage, least_gas, filled }
+        Call { results, assigned_at: self.assigned_at.map(locate), usage: self.usage, least_gas, filled }
     }
 
     /// Runs one function to its end.

@@ -8,7 +8,7 @@ use fastsweep_sol::ir::{ARGUMENTS, Entry, FunctionId, Probe, Program, SLOTS, Slo
 use fastsweep_sol::{FileId, Span};
 use rustc_hash::FxHashMap;
 
-use crate::family::Shape;
+use crate::shape::Shape;
 
 /// A bound on the variables of all calling contexts together, and so on what is inlined.
 const MAX_PROFILED_VARS: usize = 400_000;
@@ -86,6 +86,13 @@ impl Context {
     pub fn edge(&self, probe: Probe) -> u32 {
         self.first_edge + probe.0
     }
+
+    fn forget(&mut self) {
+        self.vars.fill(Seen::default());
+        self.probes.iter_mut().for_each(|counts| *counts = Counts { callee: counts.callee, ..Counts::default() });
+        self.reverting.clear();
+        self.carried.iter_mut().for_each(Vec::clear);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -114,11 +121,17 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(program: &Program) -> Self {
-        let mut profile = Self {
+        let mut profile = Self::without_contexts(program.classes as usize);
+        profile.add_context(program, Entry::AfterSwap.function(), None);
+        profile
+    }
+
+    fn without_contexts(classes: usize) -> Self {
+        Self {
             contexts: Vec::new(),
             slots: Default::default(),
             slots_in_use: 0,
-            classes: vec![Seen::default(); program.classes as usize],
+            classes: vec![Seen::default(); classes],
             least_input_bits: [u8::MAX; ARGUMENTS],
             inputs: Default::default(),
             most_fills: 0,
@@ -128,9 +141,15 @@ impl Profile {
             news: 0,
             edges: 1,
             profiled_vars: 0,
-        };
-        profile.add_context(program, Entry::AfterSwap.function(), None);
-        profile
+        }
+    }
+
+    /// Forgets all that was seen. The contexts stay, as prices refer to their edges.
+    pub(crate) fn forget(&mut self) {
+        let mut contexts = std::mem::take(&mut self.contexts);
+        contexts.iter_mut().for_each(Context::forget);
+        let Self { news, edges, profiled_vars, .. } = *self;
+        *self = Self { contexts, news, edges, profiled_vars, ..Self::without_contexts(self.classes.len()) };
     }
 
     fn add_context(&mut self, program: &Program, id: FunctionId, caller: Option<u32>) -> u32 {
@@ -237,7 +256,7 @@ pub struct Profiles(Mutex<FxHashMap<Vec<u32>, Arc<Shape>>>);
 impl Profiles {
     pub(crate) fn shape_of(&self, program: &Program) -> Arc<Shape> {
         let mut shape = vec![program.classes];
-        for function in &program.functions {
+        for function in program.functions.iter() {
             shape.extend([u32::MAX, function.vars, function.probes, function.stack_words]);
             Stmt::walk(&function.body, &mut |stmt| {
                 if let Stmt::Call { function, probe, .. } = stmt {

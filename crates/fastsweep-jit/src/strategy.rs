@@ -6,10 +6,11 @@ use fastsweep_market::{Board, SimdLevel};
 use fastsweep_sol::ir::{ARGUMENTS, Entry, Program, Word};
 
 use crate::code::Code;
-use crate::family::{Family, Miss, Shape, lock};
+use crate::family::{Family, Miss, lock};
 use crate::gas::{Path, Pricer};
 use crate::interpreter::Machine;
 use crate::memory::with_memory;
+use crate::shape::Shape;
 use crate::{Answer, BackEnd, Call, CompileReport, GasUse, Profile, Profiles, Replay, SAFE_GAS, Slots};
 
 /// How a strategy is compiled. None of this changes a result.
@@ -48,7 +49,10 @@ impl Default for Options {
 impl Options {
     /// Levels have no `==`.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        format!("{self:?}") == format!("{other:?}")
+        let comparable = |&Self { warm_up, recompiles, estimate_above, finds_branches, back_end, verifies, simd }| {
+            (warm_up, recompiles, estimate_above, finds_branches, back_end, verifies, std::mem::discriminant(&simd))
+        };
+        comparable(self) == comparable(other)
     }
 }
 
@@ -216,6 +220,11 @@ impl Strategy {
             Some(pricer) => pricer.judge(&call, &path, inputs, [&before, slots]),
             None => (Answer::from(&call), call.results.is_ok().then(|| call.usage.static_bound())),
         }
+    }
+
+    /// Notes how many calls a group with this strategy has answered.
+    pub(crate) fn count_calls(&self, calls: u64) {
+        self.shape.count_calls(calls);
     }
 
     /// Keeps a call that compiled code has abandoned, to say later where.

@@ -17,9 +17,11 @@ mod parse;
 mod quoter;
 mod role;
 mod rules;
+mod skeleton;
 mod source;
 mod stand_in;
 mod symbols;
+mod template;
 mod tunable;
 mod types;
 mod watch;
@@ -32,8 +34,10 @@ pub use parse::MAX_SOURCE_BYTES;
 pub use quoter::Quoter;
 pub use role::Role;
 pub use rules::check_rules;
+pub use skeleton::SpanMap;
 pub use source::{FileId, Position, Source, Span, official_bytes};
 pub use stand_in::StandIn;
+pub use template::{Template, Templates, compile_template};
 pub use tunable::{
     Assignment, ByteOrder, CellType, Number, StaleComment, Table, TableLayout, Tunable, Tunables, decimal,
 };
@@ -49,28 +53,6 @@ fn translate(source: &Source) -> Result<ir::Program, Vec<Diagnostic>> {
     let symbols = symbols::Symbols::new(source, &unit)?;
     declarations::check(&symbols).map_err(|error| vec![error])?;
     lower::lower(&symbols)
-}
-
-/// A study's candidate, with its [varied numbers](Source::varied) read at run time.
-///
-/// Candidates with the same text have the same program, but for its spans and its [`parameters`](ir::Program::parameters).
-#[derive(Clone, Debug)]
-pub struct Template {
-    pub program: ir::Program,
-    /// Solidity that does the same, given the parameters in calldata from [`FIRST_PARAMETER_OFFSET`] on. It serves to
-    /// measure gas, and could not be submitted.
-    pub text: String,
-    /// For the hex strings that are varied. Only these can make the data of two such programs differ.
-    pub stand_ins: Vec<StandIn>,
-}
-
-/// `None` if no number is varied, or the candidate does not compile so.
-pub fn compile_template(source: &Source) -> Option<Template> {
-    let varied = Some(source.varied()).filter(|varied| !varied.is_empty())?;
-    let unit = parse::parse(source.text(), FileId::Strategy).ok()?;
-    let (program, mut text) = lower::lower_template(&symbols::Symbols::new(source, &unit).ok()?, varied)?;
-    let stand_ins = StandIn::put_into(&mut text, source);
-    Some(Template { program, text, stand_ins })
 }
 
 /// A function or a modifier, from its first word to the end of its body.

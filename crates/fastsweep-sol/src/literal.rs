@@ -10,6 +10,8 @@ use crate::lower::Operator;
 
 /// solc's own limit on a literal's numerator and denominator.
 const MAX_BITS: u64 = 4096;
+/// A hex literal of this length is an address.
+pub(crate) const ADDRESS_DIGITS: usize = 40;
 const TOO_LARGE: &str = "this constant needs more than 4096 bits";
 
 /// Reads a decimal, scientific or hex number.
@@ -27,12 +29,26 @@ pub(crate) fn number(text: &str) -> Result<BigRational, &'static str> {
     if whole.len() > 1 && whole.starts_with('0') {
         return Err("a number cannot start with 0: Solidity has no octal");
     }
+    if let Some(small) = small_integer(whole, fraction, exponent) {
+        return Ok(BigInt::from(small).into());
+    }
     let digits: BigInt = format!("{whole}{fraction}").parse().map_err(|_| malformed)?;
     let exponent = exponent.parse::<BigInt>().map_err(|_| malformed)? - fraction.len();
     if digits.is_zero() {
         return Ok(BigRational::zero());
     }
     bounded(power(&BigInt::from(10).into(), &exponent)? * digits)
+}
+
+/// Nearly all numbers are such, and a study reads hundreds for each candidate. Fractions take twenty times as long.
+fn small_integer(whole: &str, fraction: &str, exponent: &str) -> Option<u128> {
+    let zeros = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
+    [whole, fraction].concat().parse::<u128>().ok()?.checked_mul(10_u128.checked_pow(zeros)?)
+}
+
+/// Zero unless the number is written in hex.
+pub(crate) fn hex_digits(text: &str) -> usize {
+    text.strip_prefix("0x").map_or(0, |hex| hex.replace('_', "").len())
 }
 
 pub(crate) fn unit(name: &str) -> Option<u64> {
@@ -133,7 +149,12 @@ pub(crate) fn to_word(value: &BigRational, int: Int) -> Option<Word> {
     let natural = natural_int(value)?;
     let magnitude = Word::from_limbs_slice(&value.numer().magnitude().to_u64_digits());
     let word = if natural.signed { magnitude.wrapping_neg() } else { magnitude };
-    (int.wrap(word) == word && int.is_negative(word) == natural.signed).then_some(word)
+    is_value_of(int, word, natural.signed).then_some(word)
+}
+
+/// Whether the number with these bits and this sign is in the type's range.
+pub(crate) fn is_value_of(int: Int, word: Word, is_negative: bool) -> bool {
+    int.wrap(word) == word && int.is_negative(word) == is_negative
 }
 
 pub(crate) fn from_word(word: Word, int: Int) -> BigInt {

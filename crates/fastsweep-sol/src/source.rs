@@ -104,6 +104,8 @@ impl Source {
     }
 
     /// The same text, as a candidate in which a study has set the numbers at these places.
+    ///
+    /// They are in order, and each is a whole initializer or stands in brackets, so that a sign cannot bind otherwise.
     pub fn with_varied(self, varied: Vec<Span>) -> Self {
         Self { varied, ..self }
     }

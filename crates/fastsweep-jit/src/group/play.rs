@@ -54,6 +54,7 @@ impl Group<'_> {
                 first += venue.markets.lanes();
             }
         });
+        self.instances[0].strategy.count_calls(self.calls);
         if let Some(back_end) = back_end {
             family.record(back_end, places.len(), started.elapsed().saturating_sub(self.compile_time), self.calls);
         }

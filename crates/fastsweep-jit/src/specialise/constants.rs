@@ -48,7 +48,7 @@ impl Constants {
     pub fn new(program: &Program, excluded: FxHashSet<Sort>) -> Self {
         let mut stored_classes = FxHashSet::default();
         let mut length_class = None;
-        for function in &program.functions {
+        for function in program.functions.iter() {
             Stmt::walk(&function.body, &mut |stmt| match *stmt {
                 Stmt::Store { class, .. } => _ = stored_classes.insert(class),
                 Stmt::Alloc { contents: Contents::Text { class, .. }, .. } => length_class = Some(class),

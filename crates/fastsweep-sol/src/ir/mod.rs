@@ -11,9 +11,11 @@ mod speculate;
 mod surcharge;
 mod tail;
 
+use std::sync::Arc;
+
 use smallvec::{SmallVec, smallvec};
 
-use crate::Span;
+use crate::{Span, SpanMap};
 pub use entry::{CALLER, CONTRACT, Entry};
 pub use eval::babylonian_estimates;
 pub(crate) use recursion::count_recursive_calls;
@@ -135,7 +137,7 @@ pub struct Probe(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Class(pub u32);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stmt {
     /// Adds to the upper bound on the call's gas. Slot accesses and memory growth are charged by the back end.
     Gas(Operand),
@@ -245,7 +247,7 @@ pub enum Stmt {
 }
 
 /// What new memory holds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Contents {
     /// Each cell is stored to before it is loaded.
     Unset,
@@ -260,7 +262,7 @@ pub enum Contents {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Function {
     pub name: String,
     /// The first variables are the parameters, and the next ones the results.
@@ -275,8 +277,8 @@ pub struct Function {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
-    /// The entries come first, in their order.
-    pub functions: Vec<Function>,
+    /// The entries come first, in their order. A study's candidates share them.
+    pub functions: Arc<[Function]>,
     /// The bytes of all string and hex literals.
     pub data: Vec<u8>,
     pub classes: u32,
@@ -285,6 +287,8 @@ pub struct Program {
     pub watches: usize,
     /// In a [`Template`](crate::Template), this candidate's values. They are read as further immutables.
     pub parameters: Vec<Word>,
+    /// In a template, from the spans of the shared functions to this candidate's own text.
+    pub spans: SpanMap,
 }
 
 impl Program {

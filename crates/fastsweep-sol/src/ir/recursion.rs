@@ -3,6 +3,8 @@
 //! How often a statement runs follows from the branches' first arms, the loops' rounds, and how often its function is
 //! called. In a cycle of calls that last number does not follow from the others, so one function in each counts it.
 
+use std::sync::Arc;
+
 use super::{Probe, Program, Stmt};
 use crate::with_stack;
 
@@ -17,7 +19,9 @@ pub(crate) fn count_recursive_calls(program: &mut Program) {
     let mut visits = vec![Visit::Pending; program.functions.len()];
     let mut closes_cycle = vec![false; program.functions.len()];
     (0..program.functions.len()).for_each(|function| visit(program, function, &mut visits, &mut closes_cycle));
-    for (function, _) in program.functions.iter_mut().zip(closes_cycle).filter(|&(_, closes)| closes) {
+    for (function, _) in
+        Arc::make_mut(&mut program.functions).iter_mut().zip(closes_cycle).filter(|&(_, closes)| closes)
+    {
         function.body.insert(0, Stmt::Count { probe: Probe(function.probes), count: 1.into(), root: None });
         function.probes += 1;
     }

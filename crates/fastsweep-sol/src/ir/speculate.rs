@@ -4,6 +4,8 @@
 //! its slot warm, counted work, and a call of a function that branches. Each whose operands are the same in every round
 //! is repeated before the loop. Nothing uses the results.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -31,7 +33,7 @@ pub(crate) fn add_speculated_work(program: &mut Program) {
             pins_memory: false,
         };
         scan.extend_loops(&mut body);
-        program.functions[index] = Function { body, ..function };
+        Arc::make_mut(&mut program.functions)[index] = Function { body, ..function };
     }
 }
 

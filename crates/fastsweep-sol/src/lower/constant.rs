@@ -136,7 +136,7 @@ fn as_number(value: &Value, span: Span) -> Result<Number> {
     match (value, value.known_number().filter(BigRational::is_integer)) {
         (_, Some(number)) => Ok(Number::Integer(number.to_integer())),
         (Value::Word(Type::Bool, Operand::Const(word)), _) => Ok(Number::Bool(!word.is_zero())),
-        (Value::Number { .. }, _) => Err(mismatch(value, &Type::UINT, span)),
+        (Value::Number(_), _) => Err(mismatch(value, &Type::UINT, span)),
         _ => Err(Diagnostic::at(span, "this has no constant value: it overflows, divides by zero or needs a call")),
     }
 }

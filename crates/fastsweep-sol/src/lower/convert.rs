@@ -1,26 +1,15 @@
 //! Implicit and explicit conversions.
 
-use num_rational::BigRational;
-use num_traits::{Signed, Zero};
+use num_traits::Signed;
 use solang_parser::pt::{CodeLocation, Expression};
 
+use super::untyped::Untyped;
 use super::value::Value;
 use super::{Lowerer, gas};
 use crate::diagnostic::Result;
 use crate::ir::{BytesOp, CELL, Int, Op, Operand, Word};
 use crate::types::Type;
 use crate::{Diagnostic, Span, literal};
-
-/// A number literal as a value of `target`, if Solidity takes it for one.
-fn number_as(value: &BigRational, hex_digits: usize, target: &Type) -> Option<Word> {
-    match *target {
-        Type::Int(int) => literal::to_word(value, int),
-        Type::FixedBytes(length) if value.is_zero() || hex_digits == 2 * usize::from(length) => {
-            literal::to_word(value, Int::U256)
-        }
-        _ => None,
-    }
-}
 
 /// The first `length` bytes, padded with zeros on the right.
 fn leading_bytes(bytes: &[u8], length: u8) -> Operand {
@@ -31,13 +20,13 @@ fn leading_bytes(bytes: &[u8], length: u8) -> Operand {
 pub(super) fn mismatch(value: &Value, target: &Type, span: Span) -> Diagnostic {
     let error = Diagnostic::at(span, format!("expected `{target}`, found {value}"));
     match (value, target) {
-        (Value::Number { value, .. }, Type::Int(_)) if !value.is_integer() => {
+        (Value::Number(number), Type::Int(_)) if !number.exact().is_integer() => {
             error.help("a whole number is needed here; fractions are written in WAD, as in `0.25e18`")
         }
-        (Value::Number { value, .. }, Type::Int(int)) if value.is_negative() && !int.signed => {
+        (Value::Number(number), Type::Int(int)) if number.exact().is_negative() && !int.signed => {
             error.help(format!("`{int}` cannot be negative"))
         }
-        (Value::Number { .. }, Type::Int(int)) => error.help(format!("the number is too large for `{int}`")),
+        (Value::Number(_), Type::Int(int)) => error.help(format!("the number is too large for `{int}`")),
         (Value::Word(Type::Int(_) | Type::Enum(_), _), Type::Int(_)) => {
             error.help(format!("convert it with `{target}(...)`"))
         }
@@ -54,7 +43,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn fits(&mut self, value: &Value, target: &Type) -> bool {
         match (value, target) {
             (Value::Word(ty, _) | Value::Text { ty: Some(ty), .. }, _) => ty.converts_implicitly_to(target),
-            (Value::Number { value, hex_digits, .. }, _) => number_as(value, *hex_digits, target).is_some(),
+            (Value::Number(number), _) => number.fits(target),
             (Value::Text { bytes, .. }, Type::FixedBytes(length)) => bytes.len() <= usize::from(*length),
             (Value::Text { .. }, Type::Bytes | Type::String) => true,
             (Value::Functions { .. }, Type::Function(_)) => self.natural_type(value).is_some_and(|ty| ty == *target),
@@ -73,7 +62,11 @@ impl<'a> Lowerer<'a> {
 
     /// The type in which two operands meet.
     pub(super) fn common_type(&mut self, a: &Value, b: &Value) -> Option<Type> {
-        [(a, b), (b, a)].into_iter().find_map(|(one, other)| self.natural_type(one).filter(|ty| self.fits(other, ty)))
+        // A number that fits the other's type takes it. Asking for its own type first would give the same, but would
+        // tell apart a study's candidates by the lengths of their values.
+        let orders =
+            if matches!((a, b), (Value::Number(_), Value::Word(..))) { [(b, a), (a, b)] } else { [(a, b), (b, a)] };
+        orders.into_iter().find_map(|(one, other)| self.natural_type(one).filter(|ty| self.fits(other, ty)))
     }
 
     /// A value in its natural type.
@@ -98,13 +91,10 @@ impl<'a> Lowerer<'a> {
                 self.charge(gas::CONVERSION);
                 operand
             }
-            (Value::Number { value, hex_digits, varied }, _) => {
-                let word = number_as(&value, hex_digits, target).expect("the number fits");
-                match (varied, target) {
-                    (Some(varied), Type::Int(_)) => self.parameter(varied, target.clone(), word),
-                    _ => Operand::Const(word),
-                }
-            }
+            (Value::Number(number), _) => match (number.unknown(), target) {
+                (Some(unknown), Type::Int(_)) => self.parameter(unknown, target.clone()),
+                _ => Operand::Const(number.word_as(target).expect("the number fits")),
+            },
             (Value::Text { bytes, .. }, &Type::FixedBytes(length)) => leading_bytes(&bytes, length),
             (Value::Text { bytes, .. }, _) => self.text_to_memory(&bytes),
             (Value::Functions { ids, overridable, .. }, _) => self.function_pointer(ids[0], overridable)?,
@@ -121,13 +111,12 @@ impl<'a> Lowerer<'a> {
             let operand = self.convert(value, &target, span)?;
             return Ok(Value::Word(target, operand));
         }
-        let as_unsigned = |value: &BigRational, bits| literal::to_word(value, Int::unsigned(bits)).map(Operand::Const);
+        let as_unsigned =
+            |number: &Untyped, bits| literal::to_word(number.exact(), Int::unsigned(bits)).map(Operand::Const);
         let operand = match (&value, &target) {
-            (Value::Number { value, .. }, Type::Address) => as_unsigned(value, 160),
-            (Value::Number { value, .. }, Type::Enum(_)) => {
-                as_unsigned(value, 8).map(|n| self.in_enum(n, &target, span))
-            }
-            (Value::Number { .. }, Type::Int(_)) => return Err(mismatch(&value, &target, span)),
+            (Value::Number(number), Type::Address) => as_unsigned(number, 160),
+            (Value::Number(number), Type::Enum(_)) => as_unsigned(number, 8).map(|n| self.in_enum(n, &target, span)),
+            (Value::Number(_), Type::Int(_)) => return Err(mismatch(&value, &target, span)),
             (Value::Text { bytes, ty: Some(Type::Bytes) }, &Type::FixedBytes(length)) => {
                 self.charge_text_copy(bytes);
                 Some(leading_bytes(bytes, length))

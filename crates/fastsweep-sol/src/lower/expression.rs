@@ -7,15 +7,13 @@ use solang_parser::pt::{self, CodeLocation, Expression};
 use super::builder::Sequence;
 use super::call::Arguments;
 use super::place::unpack;
+use super::untyped::Untyped;
 use super::value::Value;
 use super::{Lowerer, Operator};
 use crate::diagnostic::Result;
 use crate::ir::{Int, Op, Operand};
 use crate::types::Type;
 use crate::{Diagnostic, Span, ast, literal};
-
-/// A hex literal of this length is an address.
-const ADDRESS_DIGITS: usize = 40;
 
 impl<'a> Lowerer<'a> {
     /// An expression that is not part of another.
@@ -31,8 +29,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn expression(&mut self, expression: &'a Expression) -> Result<Value> {
         let span = expression.loc().into();
-        let value = self.descend(span, |this| this.expression_at(expression, span))?;
-        Ok(self.mark_if_varied(value, span))
+        self.descend(span, |this| this.varied_at(span).map_or_else(|| this.expression_at(expression, span), Ok))
     }
 
     fn expression_at(&mut self, expression: &'a Expression, span: Span) -> Result<Value> {
@@ -101,10 +98,10 @@ impl<'a> Lowerer<'a> {
             let unknown = || Diagnostic::at(unit.loc, format!("`{}` is not a unit", unit.name)).help("is `*` missing?");
             value *= num_bigint::BigInt::from(literal::unit(&unit.name).ok_or_else(unknown)?);
         }
-        let hex_digits = digits.strip_prefix("0x").map_or(0, |hex| hex.replace('_', "").len());
+        let hex_digits = literal::hex_digits(digits);
         Ok(match literal::to_word(&value, Int::U256) {
-            Some(word) if hex_digits == ADDRESS_DIGITS => Value::Word(Type::Address, Operand::Const(word)),
-            _ => Value::Number { value, hex_digits, varied: None },
+            Some(word) if hex_digits == literal::ADDRESS_DIGITS => Value::Word(Type::Address, Operand::Const(word)),
+            _ => Value::Number(Untyped::new(value, hex_digits)),
         })
     }
 

@@ -22,6 +22,7 @@ mod square_root;
 mod statement;
 mod template;
 mod type_name;
+mod untyped;
 mod value;
 mod watch;
 
@@ -32,15 +33,18 @@ use solang_parser::pt::Expression;
 
 use crate::diagnostic::Result;
 use crate::ir::{Class, Entry, Function, FunctionId, Label, Program, Var, add_speculated_work, count_recursive_calls};
+use crate::skeleton::Skeleton;
 use crate::symbols::{Scope, Symbols};
 use crate::types::{Signature, Type};
 use crate::watch::Watchable;
-use crate::{Diagnostic, FileId, Span, with_stack};
+use crate::{Diagnostic, FileId, Source, Span, SpanMap, with_stack};
 use builder::Builder;
 use constant::Constant;
 pub(crate) use operator::Operator;
 pub use template::FIRST_PARAMETER_OFFSET;
+pub(crate) use template::Lowered;
 use template::Parameters;
+pub(crate) use untyped::Assumption;
 use watch::{InScope, Watches};
 
 const MAX_ERRORS: usize = 20;
@@ -142,11 +146,11 @@ pub(crate) fn lower(symbols: &Symbols) -> std::result::Result<Program, Vec<Diagn
     lower_with(&mut Lowerer::new(symbols))
 }
 
-/// With the `varied` numbers as parameters. It also returns the template's text.
-pub(crate) fn lower_template(symbols: &Symbols, varied: &[Span]) -> Option<(Program, String)> {
-    let mut lowerer = Lowerer { parameters: Parameters::new(varied), ..Lowerer::new(symbols) };
+/// With the varied numbers as parameters. The symbols are those of the candidate's skeleton.
+pub(crate) fn lower_template(symbols: &Symbols, skeleton: &Skeleton, candidate: &Source) -> Option<Lowered> {
+    let mut lowerer = Lowerer { parameters: Parameters::new(skeleton, candidate), ..Lowerer::new(symbols) };
     let program = lower_with(&mut lowerer).ok()?;
-    Some((program, lowerer.template_text()))
+    Some(lowerer.into_template(program))
 }
 
 /// With the `chosen` values reported under their indices. It also returns all that could be chosen.
@@ -182,12 +186,15 @@ fn lower_with(lowerer: &mut Lowerer) -> std::result::Result<Program, Vec<Diagnos
         lowerer.errors.sort_by_key(|error| error.span);
         return Err(std::mem::take(&mut lowerer.errors));
     }
-    let classes = lowerer.classes.len() as u32;
-    let data = std::mem::take(&mut lowerer.data);
-    let parameters = lowerer.parameters.values();
-    let watches = lowerer.watches.chosen.as_ref().map_or(0, FxHashMap::len);
-    let mut program =
-        Program { functions, data, classes, watches, immutables: lowerer.symbols.variables.len(), parameters };
+    let mut program = Program {
+        functions: functions.into(),
+        data: std::mem::take(&mut lowerer.data),
+        classes: lowerer.classes.len() as u32,
+        immutables: lowerer.symbols.variables.len(),
+        watches: lowerer.watches.chosen.as_ref().map_or(0, FxHashMap::len),
+        parameters: Vec::new(),
+        spans: SpanMap::default(),
+    };
     add_speculated_work(&mut program);
     count_recursive_calls(&mut program);
     Ok(program)

@@ -94,14 +94,15 @@ impl Lowerer<'_> {
         };
         if matches!(operator, Pow | Shl | Shr) {
             let ty = match &left {
-                Value::Number { value, .. } => Some(Type::Int(Int { bits: 256, signed: value.is_negative() })),
+                Value::Number(number) => Some(Type::Int(Int { bits: 256, signed: number.is_negative() })),
                 Value::Word(ty @ Type::Int(_), _) => Some(ty.clone()),
                 Value::Word(ty @ Type::FixedBytes(_), _) if operator != Pow => Some(ty.clone()),
                 _ => None,
             };
             let ty = ty.filter(|_| self.fits(&right, &Type::UINT)).ok_or_else(|| refusal(&left, &right))?;
             let int = ty.as_int().unwrap_or(Int::U256);
-            let is_one_instruction = self.context.unchecked || matches!(left, Value::Number { varied: None, .. });
+            let is_one_instruction =
+                self.context.unchecked || matches!(&left, Value::Number(number) if number.unknown().is_none());
             let args = [self.convert(left, &ty, span)?, self.convert(right, &Type::UINT, span)?];
             match operator {
                 Pow if is_one_instruction => self.count_exp_instruction(args[1], span),
@@ -142,7 +143,7 @@ impl Lowerer<'_> {
 
     /// Arithmetic on two literals. In a study it also covers named constants, whose division still rounds.
     fn exactly(&self, operator: Operator, left: &Value, right: &Value, span: Span) -> Option<Result<Value>> {
-        let literals = matches!((left, right), (Value::Number { .. }, Value::Number { .. }));
+        let literals = matches!((left, right), (Value::Number(_), Value::Number(_)));
         if !literals && !self.in_study {
             return None;
         }
@@ -192,7 +193,7 @@ impl Lowerer<'_> {
 
     pub(super) fn negate(&mut self, value: Value, span: Span) -> Result<Value> {
         match value {
-            Value::Number { value, .. } => Ok(Value::number(-value)),
+            Value::Number(number) => Ok(Value::number(-number.exact())),
             Value::Word(ref ty @ Type::Int(int), _) if int.signed || self.in_study => {
                 self.binary(Operator::Sub, Value::Word(ty.clone(), 0.into()), value, span)
             }
@@ -202,7 +203,9 @@ impl Lowerer<'_> {
 
     pub(super) fn complement(&mut self, value: Value, span: Span) -> Result<Value> {
         match value {
-            Value::Number { value, .. } if value.is_integer() => Ok(Value::number((!value.to_integer()).into())),
+            Value::Number(number) if number.exact().is_integer() => {
+                Ok(Value::number((!number.exact().to_integer()).into()))
+            }
             Value::Word(ty @ (Type::Int(_) | Type::FixedBytes(_)), operand) => {
                 let int = ty.as_int().unwrap_or(Int::U256);
                 let ones = Operand::Const(int.highest() | int.lowest());

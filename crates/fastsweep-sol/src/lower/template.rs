@@ -8,18 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use solang_parser::pt::CodeLocation;
 
 use super::Lowerer;
+use super::untyped::{Assumption, Unknown};
 use super::value::Value;
 use crate::diagnostic::Result;
-use crate::ir::{ARGUMENTS, CELL, Operand, Stmt, Word};
+use crate::ir::{ARGUMENTS, CELL, Operand, Program, Stmt, Word};
+use crate::skeleton::{Skeleton, Varied};
 use crate::types::Type;
-use crate::{FileId, Span};
+use crate::{FileId, Source, Span};
 
 /// The template's text reads its parameters from calldata, a word each, past the longest real arguments.
 pub const FIRST_PARAMETER_OFFSET: usize = 4 + ARGUMENTS * CELL as usize;
 
 /// Each read of a parameter adds a surcharge to the call's price. solc may compute a wide constant in many steps or
 /// copy it from the code, so a wide parameter is read several times.
-const MOST_NARROW_BITS: usize = 96;
 const WIDE_READS: usize = 5;
 
 const READER: &str = "
@@ -28,18 +29,31 @@ function readParameter__(uint256 offset) pure returns (uint256 word) {
 }
 ";
 
-#[derive(Default)]
-struct Varied {
+/// A template, with what it takes to use it for other candidates.
+pub(crate) struct Lowered {
+    /// Without its parameters' values.
+    pub program: Program,
+    pub text: String,
+    /// For each varied value: what was assumed of it, and whether the program reads it.
+    pub assumptions: Vec<Vec<Assumption>>,
+    pub is_parameter: Vec<bool>,
+}
+
+/// A place whose value the study varies.
+struct Place {
     bytes: Range<usize>,
+    /// `None` if the skeleton has the value itself.
+    unknown: Option<Unknown>,
     is_reached: bool,
     /// Whether it must be known while compiling, as an array's length must.
     is_pinned: bool,
-    parameter: Option<(Type, Word)>,
+    /// Its type, if the program reads it as a parameter.
+    parameter: Option<Type>,
 }
 
 #[derive(Default)]
 pub(super) struct Parameters {
-    varied: Vec<Varied>,
+    places: Vec<Place>,
     by_span: FxHashMap<Span, usize>,
     is_pinning: bool,
     reads: usize,
@@ -51,44 +65,50 @@ pub(super) struct Parameters {
 type Edit = (Range<usize>, String);
 
 impl Parameters {
-    pub fn new(spans: &[Span]) -> Self {
+    pub fn new(skeleton: &Skeleton, candidate: &Source) -> Self {
+        let spans = skeleton.source.varied();
+        let place = |(index, &value): (usize, &Varied)| {
+            let spelling = &candidate.text()[candidate.varied()[index].bytes()];
+            Place {
+                bytes: spans[index].bytes(),
+                unknown: (value != Varied::Other).then(|| Unknown::new(index, value, spelling)),
+                is_reached: false,
+                is_pinned: false,
+                parameter: None,
+            }
+        };
         Self {
-            varied: spans.iter().map(|span| Varied { bytes: span.bytes(), ..Varied::default() }).collect(),
+            places: skeleton.values.iter().enumerate().map(place).collect(),
             by_span: spans.iter().copied().zip(0..).collect(),
             ..Self::default()
         }
     }
-
-    pub fn values(&self) -> Vec<Word> {
-        self.varied.iter().map(|varied| varied.parameter.as_ref().map_or(Word::ZERO, |&(_, word)| word)).collect()
-    }
 }
 
 impl Lowerer<'_> {
-    /// Marks the value of the expression at `span`, if the study varies it. A number has no type until it is converted.
-    pub(super) fn mark_if_varied(&mut self, value: Value, span: Span) -> Value {
-        let Some(&index) = self.parameters.by_span.get(&span) else { return value };
-        let Parameters { varied, is_pinning, .. } = &mut self.parameters;
-        varied[index].is_reached = true;
-        varied[index].is_pinned |= *is_pinning;
-        match value {
-            _ if *is_pinning => value,
-            Value::Number { value, hex_digits, .. } => Value::Number { value, hex_digits, varied: Some(index) },
-            Value::Word(Type::Bool, Operand::Const(word)) => {
-                Value::Word(Type::Bool, self.parameter(index, Type::Bool, word))
-            }
-            other => other,
-        }
+    /// The value of the placeholder at `span`, if there is one. A number has no type until it is converted.
+    pub(super) fn varied_at(&mut self, span: Span) -> Option<Value> {
+        let is_pinning = self.parameters.is_pinning;
+        let place = &mut self.parameters.places[*self.parameters.by_span.get(&span)?];
+        let unknown = place.unknown.clone()?;
+        place.is_reached = true;
+        place.is_pinned |= is_pinning;
+        Some(match (unknown.as_number(), is_pinning) {
+            (Some(number), true) => Value::Number(number.pinned()),
+            (Some(number), false) => Value::Number(number),
+            (None, true) => Value::Word(Type::Bool, Operand::Const(unknown.word())),
+            (None, false) => Value::Word(Type::Bool, self.parameter(&unknown, Type::Bool)),
+        })
     }
 
     /// Reads a varied value, which has this type.
-    pub(super) fn parameter(&mut self, varied: usize, ty: Type, word: Word) -> Operand {
-        self.parameters.varied[varied].parameter = Some((ty, word));
+    pub(super) fn parameter(&mut self, unknown: &Unknown, ty: Type) -> Operand {
+        self.parameters.places[unknown.index].parameter = Some(ty);
         self.parameters.reads += 1;
         // As much as the widest constant, which a negative one is.
         self.charge(super::gas::of_operand(Operand::Const(Word::MAX)));
-        let index = self.symbols.variables.len() + varied;
-        for _ in 1..if is_wide(word) { WIDE_READS } else { 1 } {
+        let index = self.symbols.variables.len() + unknown.index;
+        for _ in 1..if unknown.is_wide() { WIDE_READS } else { 1 } {
             self.emit_value(|dst| Stmt::LoadImmutable { dst, index });
         }
         self.emit_value(|dst| Stmt::LoadImmutable { dst, index })
@@ -112,24 +132,33 @@ impl Lowerer<'_> {
         value
     }
 
+    pub(super) fn into_template(self, program: Program) -> Lowered {
+        // The text adds assumptions of its own.
+        let text = self.template_text();
+        let places = &self.parameters.places;
+        let assumptions = places.iter().map(|place| place.unknown.iter().flat_map(Unknown::assumptions).collect());
+        let is_parameter = places.iter().map(|place| place.parameter.is_some());
+        Lowered { program, text, assumptions: assumptions.collect(), is_parameter: is_parameter.collect() }
+    }
+
     /// The source with the parameters read from calldata.
     ///
     /// A constant cannot do that, so each that depends on a parameter gets a twin that is a function. Its declaration
     /// stays, with any value that does not tell candidates apart, for code that the market never reaches.
-    pub(super) fn template_text(&self) -> String {
+    fn template_text(&self) -> String {
         let text = self.symbols.text(FileId::Strategy);
-        let Parameters { varied, constant_uses, .. } = &self.parameters;
+        let Parameters { places, constant_uses, .. } = &self.parameters;
         let mut reads: Vec<Edit> = Vec::new();
         let mut placeholders: Vec<Edit> = Vec::new();
-        for (index, own) in varied.iter().enumerate() {
-            if own.is_pinned || (own.is_reached && own.parameter.is_none()) {
-                continue;
-            }
-            let placeholder = if matches!(&text[own.bytes.clone()], "true" | "false") { "true" } else { "1" };
-            let read =
-                own.parameter.as_ref().map_or_else(|| placeholder.to_owned(), |(ty, value)| read_as(ty, *value, index));
-            reads.push((own.bytes.clone(), read));
-            placeholders.push((own.bytes.clone(), placeholder.to_owned()));
+        for (place, unknown) in places.iter().filter_map(|place| Some((place, place.unknown.as_ref()?))) {
+            let placeholder = match place.is_pinned || (place.is_reached && place.parameter.is_none()) {
+                true => unknown.spelling(),
+                false if unknown.is_bool() => "true",
+                false => "1",
+            };
+            let read = place.parameter.as_ref().filter(|_| !place.is_pinned).map(|ty| read_as(ty, unknown));
+            reads.push((place.bytes.clone(), read.unwrap_or_else(|| placeholder.to_owned())));
+            placeholders.push((place.bytes.clone(), placeholder.to_owned()));
         }
         let end = |span: &Span| span.bytes().end..span.bytes().end;
         reads.extend(constant_uses.iter().map(|(id, span)| (end(span), format!("__{id}()"))));
@@ -153,14 +182,10 @@ impl Lowerer<'_> {
     }
 }
 
-fn is_wide(value: Word) -> bool {
-    value.min(!value).bit_len() > MOST_NARROW_BITS
-}
-
-fn read_as(ty: &Type, value: Word, parameter: usize) -> String {
+fn read_as(ty: &Type, unknown: &Unknown) -> String {
     // Equal texts must mean equal programs.
-    let width = if is_wide(value) { " /* wide */" } else { "" };
-    let word = format!("readParameter__({}{width})", FIRST_PARAMETER_OFFSET + parameter * CELL as usize);
+    let width = if unknown.is_wide() { " /* wide */" } else { "" };
+    let word = format!("readParameter__({}{width})", FIRST_PARAMETER_OFFSET + unknown.index * CELL as usize);
     match ty {
         Type::Int(int) if int.signed => format!("{int}(int256({word}))"),
         Type::Int(int) => format!("{int}({word})"),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use num_rational::BigRational;
 
 use super::builtin::Builtin;
+use super::untyped::Untyped;
 use crate::ir::{Operand, Word};
 use crate::literal;
 use crate::symbols::Scope;
@@ -14,13 +15,7 @@ use crate::types::Type;
 #[derive(Clone)]
 pub(super) enum Value {
     Word(Type, Operand),
-    /// A literal, or arithmetic on literals, which is exact. `hex_digits` is zero unless it was written in hex.
-    Number {
-        value: BigRational,
-        hex_digits: usize,
-        /// In a template, its place among the numbers that the study varies.
-        varied: Option<usize>,
-    },
+    Number(Untyped),
     /// Known bytes that are not in memory yet: a literal, which has no type, or a constant.
     Text {
         bytes: Rc<[u8]>,
@@ -48,7 +43,7 @@ impl Value {
     pub const NOTHING: Self = Self::Tuple(Vec::new());
 
     pub fn number(value: BigRational) -> Self {
-        Self::Number { value, hex_digits: 0, varied: None }
+        Self::Number(Untyped::new(value, 0))
     }
 
     pub fn bool(value: bool) -> Self {
@@ -75,7 +70,7 @@ impl Value {
     pub fn natural_type(&self) -> Option<Type> {
         match self {
             Self::Word(ty, _) => Some(ty.clone()),
-            Self::Number { value, .. } => literal::natural_int(value).map(Type::Int),
+            Self::Number(number) => number.natural_int().map(Type::Int),
             Self::Text { ty, .. } => Some(ty.clone().unwrap_or(Type::String)),
             _ => None,
         }
@@ -84,7 +79,7 @@ impl Value {
     /// The number that this is, if it is known while compiling.
     pub fn known_number(&self) -> Option<BigRational> {
         match self {
-            Self::Number { value, .. } => Some(value.clone()),
+            Self::Number(number) => Some(number.exact().clone()),
             Self::Word(Type::Int(int), Operand::Const(word)) => Some(literal::from_word(*word, *int).into()),
             _ => None,
         }
@@ -96,11 +91,13 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Word(ty, _) | Self::Text { ty: Some(ty), .. } => write!(f, "`{ty}`"),
-            Self::Number { value, .. } if value.numer().bits().max(value.denom().bits()) > 300 => {
-                f.write_str("a number of more than 256 bits")
-            }
-            Self::Number { value, .. } if value.is_integer() => write!(f, "the number {value}"),
-            Self::Number { value, .. } => write!(f, "the fraction {value}"),
+            Self::Number(number) => match number.exact() {
+                value if value.numer().bits().max(value.denom().bits()) > 300 => {
+                    f.write_str("a number of more than 256 bits")
+                }
+                value if value.is_integer() => write!(f, "the number {value}"),
+                value => write!(f, "the fraction {value}"),
+            },
             Self::Text { .. } => f.write_str("a string literal"),
             Self::Tuple(items) if items.is_empty() => f.write_str("a call that returns nothing"),
             Self::Tuple(items) => write!(f, "a tuple of {} values", items.len()),

@@ -9,7 +9,7 @@ use fastsweep_jit::{
 };
 use fastsweep_market::Fees;
 use fastsweep_sol::ir::{Entry, Program, Word};
-use fastsweep_sol::{Source, check_rules, compile_template};
+use fastsweep_sol::{Source, check_rules};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -152,7 +152,8 @@ pub(crate) fn prepare_anew(
     match backend {
         Backend::Unpriced => {
             // As a template, a study's candidate can share compiled code with its like.
-            let program = compile_template(source).map_or_else(|| lower(source), |template| Ok(template.program))?;
+            let program =
+                simulator.templates.compile(source).map_or_else(|| lower(source), |template| Ok(template.program))?;
             prepare_native(simulator, source, Strategy::deploy(program, profiles, options), OpeningGas::Unknown)
         }
         Backend::Template => prepare_template(simulator, source, profiles, options),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use fastsweep_evm::{Artifact, CompileError, Toolchain};
 use fastsweep_jit::{Options as JitOptions, Profiles};
 use fastsweep_market::{MarketConfig, SimdLevel, math_fingerprint, wad};
-use fastsweep_sol::{BaseFiles, Source};
+use fastsweep_sol::{BaseFiles, Source, Templates};
 
 use super::cluster::Cluster;
 use super::prepare::{Backend, Prepared};
@@ -30,11 +30,12 @@ pub(crate) struct Simulator {
     pub toolchain: Option<Arc<Toolchain>>,
     pub pool: Arc<rayon::ThreadPool>,
     pub profiles: Profiles,
+    pub templates: Templates,
     pub(super) prepared: Latest<(Source, Backend), Arc<Prepared>>,
     /// By the text of the source. On a cluster's worker, it holds the client's bytecode.
     pub(super) bytecode: Latest<String, Artifact>,
-    /// By a hash of the template's text.
-    pub(super) families: Latest<String, Arc<Family>>,
+    /// By the template's text.
+    pub(super) families: Latest<Arc<str>, Arc<Family>>,
     settings: Arc<Settings>,
 }
 
@@ -65,6 +66,7 @@ impl Simulator {
             toolchain,
             pool,
             profiles: Profiles::default(),
+            templates: Templates::default(),
             prepared: Latest::default(),
             bytecode: Latest::default(),
             families: Latest::default(),

@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use fastsweep_evm::{Artifact, Machine};
 use fastsweep_jit::{Options as JitOptions, Prices, Profiles, Strategy};
-use fastsweep_sol::{Diagnostic, Source, Template, compile_template};
+use fastsweep_sol::{Diagnostic, Source, Template};
 
 use super::prepare::{OpeningGas, Prepared, open_on_evm, prepare_native};
 use super::priced::Bytecode;
 use super::simulator::Simulator;
-use crate::{Error, Result, digest};
+use crate::{Error, Result};
 
 /// What the candidates with one template have in common.
 #[derive(Default)]
@@ -24,8 +24,8 @@ pub(crate) struct Family {
 
 /// A candidate's template, and its family.
 pub(crate) fn family_of(simulator: &Simulator, source: &Source) -> Result<(Template, Arc<Family>)> {
-    let template = compile_template(source).ok_or_else(|| has_no_template(source))?;
-    let family = simulator.families.get_or_put(digest(&template.text), Arc::default);
+    let template = simulator.templates.compile(source).ok_or_else(|| has_no_template(source))?;
+    let family = simulator.families.get_or_put(template.text.clone(), Arc::default);
     Ok((template, family))
 }
 

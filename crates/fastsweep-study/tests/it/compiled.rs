@@ -2,7 +2,7 @@
 
 use fastsweep_jit::{BackEnd, Profiles, Strategy};
 use fastsweep_sol::Span;
-use fastsweep_study::{JitOptions, Score, Settings, Source, load_strategy};
+use fastsweep_study::{JitOptions, MarketConfig, Score, Settings, Source, json, load_strategy, with_constants};
 
 use crate::support::{repository, runner, unchecked};
 
@@ -77,4 +77,31 @@ fn candidates_share_one_build() {
         Strategy::deploy(fastsweep_sol::compile_template(&source).unwrap().program, &profiles, JitOptions::default())
     };
     assert!(candidate(900).shares_code(&candidate(950)));
+}
+
+/// The values change a type, overflow it, divide by zero, have no type in common, and move the text that follows.
+#[test]
+fn candidates_that_share_a_template_get_the_results_of_their_own_files() {
+    let source = strategy(
+        "slots[0] = uint256(int256(int8(int256(t.timestamp % 100)) * 2));
+        slots[0] += t.amountY / 7;",
+    );
+    let factors = ["2", "1", "0", "-1", "127", "128", "-129", "2 ** 100", "2 ** 255"];
+    let candidates = factors.map(|factor| ["7", "0", "3e30", "-1"].map(|divisor| (factor, divisor)));
+    let candidates = candidates.as_flattened().iter();
+    let candidates: Vec<_> =
+        candidates.map(|&(factor, divisor)| vec![("afterSwap_2", factor), ("afterSwap_3", divisor)]).collect();
+    let market = MarketConfig { steps: 300, ..MarketConfig::default() };
+    let runner = runner(Settings { market, ..unchecked() });
+    let seeds = "5..5".parse().unwrap();
+
+    let shared = runner.edges(&source, &candidates, &seeds).unwrap();
+    for (constants, shared) in candidates.iter().zip(&shared) {
+        let own = runner.run(&with_constants(&source, constants).unwrap(), &seeds, None, |_, _| Ok(()));
+        let own = own.map(|score| (vec![score.mean_edge], json(&score.failures))).map_err(|error| error.cause());
+        let shared = shared.edges.clone().map(|edges| (edges, json(&shared.failures)));
+        let [shared, own] = [shared, own].map(|result| result.map_err(|cause| (cause.message, cause.line)));
+        assert_eq!(shared, own, "{constants:?}");
+    }
+    assert!(shared.iter().any(|own| own.edges.is_err()) && shared.iter().any(|own| own.failures.reverts > 0));
 }

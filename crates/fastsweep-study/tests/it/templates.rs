@@ -1,5 +1,7 @@
 //! A study's template against its candidates' own bytecode.
 
+use std::sync::Arc;
+
 use fastsweep_evm::Machine;
 use fastsweep_jit::{Answer, GAS_LIMIT, Lane, Options, Prices, Profiles, Strategy};
 use fastsweep_sol::ir::{Entry, Word};
@@ -87,7 +89,7 @@ fn worst_ratio(candidate: &Source, profiles: &Profiles, prices: Prices) -> Optio
 
 /// No call of a candidate may need more than half of the margin that a search leaves.
 fn assert_within_margin(candidates: &[Source]) {
-    let mut families: Vec<(String, Prices)> = Vec::new();
+    let mut families: Vec<(Arc<str>, Prices)> = Vec::new();
     let family = |candidate| {
         let text = compile_template(candidate).unwrap().text;
         let known = families.iter().find(|(own, _)| *own == text).map(|(_, prices)| prices.clone());

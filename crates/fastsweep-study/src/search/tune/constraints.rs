@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use fastsweep_sol::{Assignment, Number, SITE_CHARACTERS, compile_template};
+use fastsweep_sol::{Assignment, Number, SITE_CHARACTERS};
 use num_traits::Signed;
 
 use super::gas_estimate::{GasEstimate, Priced};
@@ -79,7 +79,7 @@ impl<'a> Constraints<'a> {
         let source = self.simulator.with_base_files(&self.space.study.tunables.apply(&start));
         let bytes = match written.and_then(Verification::code_bytes) {
             Some(bytes) if start.iter().all(|own| special(&own.value).is_none()) => bytes,
-            _ => self.code_bytes(&compile_template(&source)?.text)?,
+            _ => self.code_bytes(&self.simulator.templates.compile(&source)?.text)?,
         };
         Some(bytes + MOST_BYTES_PER_NUMBER * source.varied().len() as u64)
     }

@@ -31,8 +31,6 @@ use crate::{Cause, Error, Result, Seeds, digest};
 const UNLIMITED: u64 = u64::MAX / 2;
 /// The values as written are tried on so many seeds before the search begins.
 const START_SEEDS: usize = 4;
-/// The fewest and the most simulations for which compiled code is kept.
-const RENEWAL: [u64; 2] = [1_000, 50_000];
 /// A penalty must count even where all candidates have the same edge.
 const LEAST_SPREAD_OF_SCORES: f64 = 0.01;
 
@@ -107,8 +105,6 @@ pub(super) struct Search<'a> {
     /// Tells this search from others in the journal, whatever its budget and its time.
     key: String,
     seeds: SeedSupply,
-    /// The simulator for its generations, and how many simulations had been spent when that was made.
-    renewed: Option<(Simulator, u64)>,
     rare_losses: RareLosses,
     clock: Option<Clock>,
     /// By the hash of the source. What fails on some seeds must not win a final that lacks them.
@@ -152,7 +148,6 @@ impl<'a> Search<'a> {
             history: Vec::new(),
             key: simulator.key(&[&space.study.fingerprint(), &options.course()]),
             seeds: SeedSupply::new(simulator.market, seeds),
-            renewed: None,
             rare_losses: RareLosses::default(),
             clock: options.time.map(|limit| Clock { limit, used: Duration::ZERO, last_read: Instant::now() }),
             disqualified: RefCell::default(),
@@ -221,7 +216,6 @@ impl<'a> Search<'a> {
 
     /// Races a generation. Points that are clearly outside the first places are dropped at each look.
     pub fn race(&mut self, points: &[Point], allowance: &Allowance, spread: f64) -> Result<Standings> {
-        self.renew_simulator()?;
         let seeds = self.fresh_seeds(allowance.most_seeds)?;
         // The start has the first seeds too, as a yardstick for gains, losses and gas. Its index is the last.
         let start = self.space.start();
@@ -264,16 +258,6 @@ impl<'a> Search<'a> {
         let within_limits = ranking.iter().filter(|&&index| !edges[index].is_empty() && penalties[index] == 0.0);
         let leader = within_limits.min_by_key(|&&index| std::cmp::Reverse(edges[index].len())).copied();
         Ok(Standings { ranking, edges, leader })
-    }
-
-    /// Compiled code allows for the widest values that any candidate has had. One wild candidate of an early generation
-    /// would make all later ones several times slower, so the code is dropped now and then. That changes no result.
-    fn renew_simulator(&mut self) -> Result<()> {
-        let is_due = |&(_, made): &(Simulator, u64)| self.spent >= made + (made / 2).clamp(RENEWAL[0], RENEWAL[1]);
-        if self.renewed.as_ref().is_none_or(is_due) {
-            self.renewed = Some((self.study.simulator(self.simulator)?, self.spent));
-        }
-        Ok(())
     }
 
     fn simulate_race(&mut self, all: &[&Point], seeds: &Seeds, allowance: &Allowance) -> Result<Raced> {
@@ -340,8 +324,7 @@ impl<'a> Search<'a> {
         let sources: Vec<_> = points.iter().map(|point| self.source(point)).collect();
         let valid: Vec<_> = sources.iter().flatten().cloned().collect();
         let needs_prices = self.constraints.needs_prices();
-        let simulator = self.renewed.as_ref().map_or(self.simulator, |(simulator, _)| simulator);
-        let mut results = screen_candidates(simulator, &valid, seeds, needs_prices, self.store)?.into_iter();
+        let mut results = screen_candidates(self.simulator, &valid, seeds, needs_prices, self.store)?.into_iter();
         let result = |source: Result<Source>| {
             let source = source.map_err(|error| error.cause())?;
             let cleared = results.next().expect("each source was evaluated");
