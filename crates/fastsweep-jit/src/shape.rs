@@ -13,7 +13,7 @@ use crate::gas::Pricer;
 use crate::{Options, Profile};
 
 /// A shape starts afresh each time that its work has grown by half, but after no fewer and no more calls than these.
-/// They are about 1,000 and 20,000 simulations, and a fresh start costs about as much as 50.
+/// They are about 1,000 and 20,000 simulations, and a fresh start costs about as much as 100.
 const RENEWAL_CALLS: [u64; 2] = [10_000_000, 200_000_000];
 
 pub(crate) struct Shape {

@@ -117,3 +117,18 @@ fn a_shared_program_names_places_in_each_candidates_own_text() {
         }
     }
 }
+
+/// Brackets send a number to the parser.
+#[test]
+fn a_plain_number_is_read_as_the_parser_reads_it() {
+    let tunables =
+        strategy("uint8 constant A = 1; int256 constant B = 1; uint constant C = 1; bool constant D = true;", "");
+    let odd = ["007", "1e3", "1e", "-0", "0xff", "0x100", &format!("0x{}", "1".repeat(40))].map(str::to_owned);
+    for text in edge_values().iter().map(BigInt::to_string).chain(odd) {
+        for constant in 0..4 {
+            let [plain, parsed] =
+                [&text, &format!("({text})")].map(|text| tunables.evaluate(text, Some(constant)).ok());
+            assert_eq!(plain, parsed, "{text} for constant {constant}");
+        }
+    }
+}

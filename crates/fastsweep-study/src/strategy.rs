@@ -112,24 +112,28 @@ pub(crate) fn assignments(
         let (name, value) = &constants[index];
         Error::bad_argument(&format!("{}={}", name.as_ref(), value.as_ref()), error)
     };
-    let mut entries = Vec::new();
+    let mut set = Vec::new();
+    // `None` for a tie, whose value depends on the others.
+    let mut values = Vec::new();
     for (index, (name, value)) in constants.iter().enumerate() {
         let tunable = tunables.find(name.as_ref()).map_err(|error| misuse(index, error))?;
-        if entries.iter().any(|&(earlier, _)| earlier == tunable) {
+        if set.contains(&tunable) {
             return Err(misuse(index, Diagnostic::of_file("this constant is set twice")));
         }
         // A constant's own name stands for its value as written.
-        let text = match tunables.is_tie(tunable, value.as_ref()) {
-            true => value.as_ref().to_owned(),
-            false => {
-                tunables.evaluate(value.as_ref(), Some(tunable)).map_err(|error| misuse(index, error))?.to_string()
-            }
-        };
-        entries.push((tunable, text));
+        let evaluate = || tunables.evaluate(value.as_ref(), Some(tunable)).map_err(|error| misuse(index, error));
+        values.push((!tunables.is_tie(tunable, value.as_ref())).then(evaluate).transpose()?);
+        set.push(tunable);
     }
-    let set: Vec<_> = entries.iter().map(|&(tunable, _)| tunable).collect();
     if let Some(pair) = tunables.overlap(&set) {
         return Err(Error::bad_argument(&tunables.list()[pair[0]].name, overlap(tunables, pair)));
     }
+    let known = set.iter().zip(&values).map(|(&tunable, value)| Some(Assignment { tunable, value: value.clone()? }));
+    if let Some(assignments) = known.collect() {
+        return Ok(assignments);
+    }
+    let text =
+        |index: usize| values[index].as_ref().map_or_else(|| constants[index].1.as_ref().to_owned(), Number::to_string);
+    let entries: Vec<_> = set.iter().enumerate().map(|(index, &tunable)| (tunable, text(index))).collect();
     tunables.resolve(&entries).map_err(|(index, error)| misuse(index, error))
 }

@@ -266,8 +266,15 @@ impl Tunables {
     /// Evaluates an expression over the constants as written. With a tunable, the result must fit its type.
     pub fn evaluate(&self, text: &str, fitting: Option<usize>) -> Result<Number> {
         let variable = fitting.and_then(|tunable| self.list[tunable].variable());
-        // A table has thousands of plain numbers, which need no parser.
-        let number = match plain_integer(text).filter(|_| variable.is_none()) {
+        // A table or a batch of candidates has thousands of plain numbers, which need no parser.
+        let needs_no_parser = |integer: &BigInt| match fitting.filter(|_| variable.is_some()) {
+            Some(constant) => {
+                let fits = self.bounds(constant).is_some_and(|[lowest, highest]| (lowest..=highest).contains(integer));
+                fits && !text.contains('x')
+            }
+            None => true,
+        };
+        let number = match plain_integer(text).filter(needs_no_parser) {
             Some(integer) => Number::Integer(integer),
             None => {
                 let symbols = self.symbols();

@@ -134,11 +134,12 @@ pub(crate) fn prepare_all(simulator: &Simulator, batch: &[(&Source, Backend)]) -
 
 /// The latest strategies are kept, so that one that is simulated again is not compiled again.
 pub(crate) fn prepare(simulator: &Simulator, source: &Source, backend: Backend) -> Result<Arc<Prepared>> {
-    if let Some(kept) = simulator.prepared.get(|key| key.1 == backend && key.0 == *source) {
+    let latest = if source.varied().is_empty() { &simulator.prepared_files } else { &simulator.prepared_candidates };
+    if let Some(kept) = latest.get(|key| key.1 == backend && key.0 == *source) {
         return Ok(kept);
     }
     let prepared = Arc::new(prepare_anew(simulator, source, backend, &simulator.profiles, simulator.jit)?);
-    simulator.prepared.put((source.clone(), backend), prepared.clone());
+    latest.put((source.clone(), backend), prepared.clone());
     Ok(prepared)
 }
 

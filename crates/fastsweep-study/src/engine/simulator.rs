@@ -31,7 +31,9 @@ pub(crate) struct Simulator {
     pub pool: Arc<rayon::ThreadPool>,
     pub profiles: Profiles,
     pub templates: Templates,
-    pub(super) prepared: Latest<(Source, Backend), Arc<Prepared>>,
+    /// Whole files are kept apart, so that a search's candidates do not push out one that is checked again and again.
+    pub(super) prepared_files: Latest<(Source, Backend), Arc<Prepared>>,
+    pub(super) prepared_candidates: Latest<(Source, Backend), Arc<Prepared>>,
     /// By the text of the source. On a cluster's worker, it holds the client's bytecode.
     pub(super) bytecode: Latest<String, Artifact>,
     /// By the template's text.
@@ -67,7 +69,8 @@ impl Simulator {
             pool,
             profiles: Profiles::default(),
             templates: Templates::default(),
-            prepared: Latest::default(),
+            prepared_files: Latest::default(),
+            prepared_candidates: Latest::default(),
             bytecode: Latest::default(),
             families: Latest::default(),
             settings,
