@@ -1,10 +1,12 @@
 //! Compiled code of either back end, with what it assumes.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use fastsweep_market::{Fees, SimdLevel};
 use fastsweep_sol::ir::Word;
 
+use crate::family::lock;
 use crate::specialise::{Immutable, Request, specialise};
 use crate::ssa::{self, Range, Ssa, passes, result, to_integer};
 use crate::{Profile, Slots, columns, scalar};
@@ -78,6 +80,8 @@ pub(crate) struct Code {
     /// How many edges the profile had.
     pub edges: usize,
     pub is_metered: bool,
+    /// Groups with equal amounts get the same stamp, and so share their memos.
+    latest_amounts: Mutex<Arc<[[u64; 2]]>>,
 }
 
 /// Specialises, and runs the passes. `inspect` sees the form after each stage, with the stage's name.
@@ -123,7 +127,7 @@ impl Code {
         let may_be_nonzero = |index| results.get(index).is_some_and(|&value| *ssa.range(value) != Range::exactly(0));
         let is_metered = may_be_nonzero(result::GAS);
         let written_over_cap = if may_be_nonzero(result::FAILURE) { ssa.written_slots.clone() } else { Vec::new() };
-        Some(Self { machine, immutables, ssa, written_over_cap, edges, is_metered })
+        Some(Self { machine, immutables, ssa, written_over_cap, edges, is_metered, latest_amounts: Mutex::default() })
     }
 
     pub fn back_end(&self) -> BackEnd {
@@ -150,7 +154,16 @@ impl Code {
     }
 
     /// What each charge adds to the two sums, at these prices. Unpriced code has no edges.
-    pub fn amounts(&self, prices: &[u64]) -> Vec<[u64; 2]> {
-        ssa::amounts(&self.ssa.charges, prices)
+    ///
+    /// One more entry follows, which starts with a *stamp*: a multiple of 2^32 that no other code or amounts have.
+    pub fn amounts(&self, prices: &[u64]) -> Arc<[[u64; 2]]> {
+        static STAMPS: AtomicU64 = AtomicU64::new(1);
+        let mut amounts = ssa::amounts(&self.ssa.charges, prices);
+        let mut latest = lock(&self.latest_amounts);
+        if latest.split_last().is_none_or(|(_, earlier)| earlier != amounts) {
+            amounts.push([STAMPS.fetch_add(1, Relaxed) << u32::BITS, 0]);
+            *latest = amounts.into();
+        }
+        latest.clone()
     }
 }

@@ -49,7 +49,7 @@ pub struct Group<'a> {
     /// With column code, this has the slots of each instance that the code admits.
     batch: Option<Batch>,
     prices: Arc<[u64]>,
-    amounts: Vec<[u64; 2]>,
+    amounts: Arc<[[u64; 2]]>,
     /// Whether the interpreter has run since the code and the prices were fetched.
     is_stale: bool,
     /// For each instance, the highest bound that column code has given, or that a fee above the cap came with.
@@ -78,7 +78,7 @@ impl<'a> Group<'a> {
             code: None,
             batch: None,
             prices: Arc::default(),
-            amounts: Vec::new(),
+            amounts: Arc::default(),
             is_stale: true,
             oracle: None,
             slots_before: Vec::new(),

@@ -1,4 +1,4 @@
-//! A call's memory. Nothing in it outlives the call, so each thread needs only one.
+//! A call's memory. Only memos outlive the call, and any code may replace those, so each thread needs only one.
 
 use std::cell::RefCell;
 
@@ -6,6 +6,7 @@ use alloy_primitives::keccak256;
 use fastsweep_sol::ir::{BytesOp, CELL, MAX_WATCHES, Word};
 
 use crate::gas::Usage;
+use crate::ssa::MEMO_WORDS;
 
 /// The most that one call allocates.
 pub(crate) const HEAP_BYTES: u64 = Usage::MAX_CELLS * CELL;
@@ -16,7 +17,11 @@ pub(crate) const ADDRESS_SPACE: u64 = 2 * HEAP_BYTES;
 /// Past all that lie the watched values. Each is its four limbs, and then one that is not zero if it has been set.
 const WATCHED_FROM: usize = (ADDRESS_SPACE + CELL) as usize;
 const WATCHED_BYTES: usize = CELL as usize + size_of::<u64>();
-pub(crate) const MEMORY_BYTES: usize = WATCHED_FROM + MAX_WATCHES * WATCHED_BYTES;
+/// Last comes the table of [memos](crate::ssa::Inst::Memo). It takes up memory only as far as it is used.
+pub(crate) const MEMOS_FROM: usize = WATCHED_FROM + MAX_WATCHES * WATCHED_BYTES;
+pub(crate) const MEMO_ENTRIES: usize = 1 << 15;
+pub(crate) const MEMO_ENTRY_BYTES: usize = (3 + MEMO_WORDS) * size_of::<u64>();
+pub(crate) const MEMORY_BYTES: usize = MEMOS_FROM + MEMO_ENTRIES * MEMO_ENTRY_BYTES;
 
 thread_local! {
     static MEMORY: RefCell<Vec<u8>> = RefCell::new(vec![0; MEMORY_BYTES]);

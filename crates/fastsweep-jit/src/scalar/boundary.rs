@@ -126,6 +126,12 @@ impl Lowering<'_> {
         self.new_number(&[count], range)
     }
 
+    /// The amounts that lie so many places after the address `first`.
+    pub(super) fn amounts_of(&mut self, first: Limb, index: usize) -> Limbs {
+        let address = (self.emit.value(first), index as i32 * CHARGE_BYTES as i32);
+        self.emit.load(address, 2)
+    }
+
     pub(super) fn charge(&mut self, index: usize, scale: Scale) {
         let (mut first, mut rows, mut times) = (self.amounts, 1, Known(1));
         let mut condition = None;
@@ -148,8 +154,7 @@ impl Lowering<'_> {
                 first = self.emit.add(first, offset);
             }
         }
-        let address = (self.emit.value(first), index as i32 * CHARGE_BYTES as i32);
-        let mut amounts = self.emit.load(address, 2);
+        let mut amounts = self.amounts_of(first, index);
         let charges = &self.ssa.charges[index..][..rows];
         if charges.iter().all(|charge| charge.counts == charges[0].counts) {
             amounts[ssa::Charge::COUNTS] = Known(charges[0].counts);

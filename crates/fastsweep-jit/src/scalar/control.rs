@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The limbs of `args`, as many for each as its parameter has.
-    fn flattened(&mut self, args: &[Value], params: &[Value]) -> Limbs {
+    pub(super) fn flattened(&mut self, args: &[Value], params: &[Value]) -> Limbs {
         let limbs_of = |(&arg, &param): (&Value, &Value)| {
             let num = self.number(arg);
             self.limbs(num, self.ssa.range(param).limb_count())
@@ -129,7 +129,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The reverse of `flattened`.
-    fn receive(&mut self, params: &[Value], mut limbs: &[Limb]) {
+    pub(super) fn receive(&mut self, params: &[Value], mut limbs: &[Limb]) {
         for &param in params {
             let range = self.ssa.range(param);
             let own = limbs.split_off(..range.limb_count()).expect("each parameter has its limbs");
@@ -151,7 +151,7 @@ impl<'a> Lowering<'a> {
         self.emit.jump(self.labels[&label], &limbs);
     }
 
-    fn statements(&mut self, region: RegionId, fractions: Fractions) {
+    pub(super) fn statements(&mut self, region: RegionId, fractions: Fractions) {
         let outer = std::mem::replace(&mut self.fractions, fractions);
         for statement in &self.ssa[region].statements {
             self.span = statement.span;
@@ -225,6 +225,7 @@ impl<'a> Lowering<'a> {
                 self.region(body);
                 self.emit.enter(end);
             }
+            Inst::Memo { key, excess, body, label } => self.memo(key, excess, body, label),
             Inst::Loop { body, label, ref initial } => self.repeat(body, label, initial),
             Inst::Call { function, ref args, ref results } => self.call(function, args, results),
         }

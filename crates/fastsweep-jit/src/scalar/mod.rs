@@ -12,6 +12,7 @@ mod fraction;
 mod helpers;
 mod limbs;
 mod long_division;
+mod memo;
 mod memory;
 mod numbers;
 mod ratio;
@@ -168,10 +169,10 @@ impl Code {
         Some(Self { machine: assembly.finish()?, charges: ssa.charges.len(), parameters, output })
     }
 
-    /// `amounts` is what each of the SSA form's charges adds to the two sums.
+    /// `amounts` are [those of the code](crate::code::Code::amounts).
     #[inline(always)]
     pub fn caller<'a>(&'a self, amounts: &'a [[u64; 2]], memory: &'a mut [u8]) -> Caller<'a> {
-        assert!(amounts.len() == self.charges && memory.len() == MEMORY_BYTES);
+        assert!(amounts.len() == self.charges + 1 && memory.len() == MEMORY_BYTES);
         Caller { code: self, amounts, memory }
     }
 

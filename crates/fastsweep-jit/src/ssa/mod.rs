@@ -9,9 +9,10 @@
 pub mod passes;
 mod print;
 mod range;
+mod rename;
 mod verify;
 
-use fastsweep_sol::ir::{self, ARGUMENTS, BytesOp, SLOTS};
+use fastsweep_sol::ir::{self, ARGUMENTS, BytesOp, CELL, SLOTS};
 use fastsweep_sol::{Span, with_stack};
 use num_bigint::BigInt;
 use smallvec::SmallVec;
@@ -47,6 +48,9 @@ index_type!(
     /// A place that jumps go to. It gives their arguments to its values.
     Label indexes labels: Vec<Value>
 );
+
+/// The most 64-bit words in the results of an [`Inst::Memo`].
+pub const MEMO_WORDS: usize = 37;
 
 pub type Args = SmallVec<[Value; 3]>;
 
@@ -185,6 +189,16 @@ pub enum Inst {
         body: RegionId,
         label: Label,
     },
+    /// A block whose results and charges follow from `key` alone, so that a back end may remember them. The key is
+    /// below 2^32, and no two memos have the same. Only the body's own end jumps to the label.
+    ///
+    /// `excess` is that of the [`Inst::GuardCounts`] in the body.
+    Memo {
+        key: Value,
+        excess: u64,
+        body: RegionId,
+        label: Label,
+    },
     /// The label comes before the body, and first gets the values `initial`.
     Loop {
         body: RegionId,
@@ -276,6 +290,10 @@ impl Ssa {
         Value(self.values.len() - 1)
     }
 
+    pub fn add_constant(&mut self, value: BigInt) -> Value {
+        self.add_value(Op::Constant, &[], Range::exactly(value))
+    }
+
     /// It abandons the call until it is given another end.
     pub fn add_region(&mut self) -> RegionId {
         self.regions.push(Region { statements: Vec::new(), end: End::Exit(Exit::Abandon, None) });
@@ -319,7 +337,7 @@ impl Ssa {
             Inst::Define(value) => self[value].args.clone(),
             Inst::Guard { condition, .. } | Inst::If { condition, .. } => Args::from_slice(&[condition]),
             Inst::Store { address, value, .. } => Args::from_slice(&[address, value]),
-            Inst::Watch { value, .. } => Args::from_slice(&[value]),
+            Inst::Watch { value, .. } | Inst::Memo { key: value, .. } => Args::from_slice(&[value]),
             Inst::Clear { address, bytes } => Args::from_slice(&[address, bytes]),
             Inst::Charge { scale: Scale::Times(value) | Scale::Row(value), .. } => Args::from_slice(&[value]),
             Inst::Loop { initial: ref values, .. } | Inst::Call { args: ref values, .. } => Args::from_slice(values),
@@ -327,11 +345,23 @@ impl Ssa {
         }
     }
 
+    /// The addresses that a store or a clear may reach.
+    pub fn written(&self, inst: &Inst) -> Option<Range> {
+        match *inst {
+            Inst::Store { address, .. } => Some(self.range(address).add(&Range::new(0, CELL - 1))),
+            Inst::Clear { address, bytes } => {
+                let offsets = Range::new(0, (&self.range(bytes).hi - 1_u8).max(0.into()));
+                Some(self.range(address).add(&offsets))
+            }
+            _ => None,
+        }
+    }
+
     /// The values that an instruction gives to the rest of its region.
     pub fn results<'a>(&'a self, inst: &'a Inst) -> &'a [Value] {
         match inst {
             Inst::Define(value) => std::slice::from_ref(value),
-            Inst::If { label, .. } | Inst::Block { label, .. } => &self[*label],
+            Inst::If { label, .. } | Inst::Block { label, .. } | Inst::Memo { label, .. } => &self[*label],
             Inst::Call { results, .. } => results,
             _ => &[],
         }
@@ -342,7 +372,7 @@ impl Inst {
     pub fn regions(&self) -> &[RegionId] {
         match self {
             Self::If { arms, .. } => arms,
-            Self::Block { body, .. } | Self::Loop { body, .. } => std::slice::from_ref(body),
+            Self::Block { body, .. } | Self::Memo { body, .. } | Self::Loop { body, .. } => std::slice::from_ref(body),
             _ => &[],
         }
     }
@@ -350,6 +380,7 @@ impl Inst {
     pub fn label(&self) -> Option<Label> {
         match *self {
             Self::If { label, .. } | Self::Block { label, .. } | Self::Loop { label, .. } => Some(label),
+            Self::Memo { label, .. } => Some(label),
             _ => None,
         }
     }

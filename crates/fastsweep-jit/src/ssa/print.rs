@@ -89,6 +89,7 @@ impl Printer<'_> {
             Inst::GuardCounts { .. } => "abandon if exhausted".to_owned(),
             Inst::If { label, share, .. } => format!("{} = if {operands} [{:.0}%]", self.label(label), 100.0 * share),
             Inst::Block { label, .. } => format!("{} = block", self.label(label)),
+            Inst::Memo { label, .. } => format!("{} = memo {operands}", self.label(label)),
             Inst::Loop { label, .. } => format!("loop {} from ({operands})", self.label(label)),
             Inst::Call { function, ref results, .. } => {
                 format!("({}) = call f{function}({operands})", self.declarations(results))

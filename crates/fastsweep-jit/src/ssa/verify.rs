@@ -59,6 +59,7 @@ impl Verifier<'_> {
             Inst::Guard { condition, .. } | Inst::If { condition, .. } => {
                 self.require_within(*condition, &Range::new(0, 1))?
             }
+            Inst::Memo { key, .. } => self.require_within(*key, &Range::new(0, u32::MAX))?,
             Inst::Loop { label, initial, .. } => {
                 params = &ssa[*label];
                 self.require_match(initial, params)?;

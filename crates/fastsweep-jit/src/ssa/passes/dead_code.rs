@@ -3,7 +3,7 @@
 //! The specialiser keeps what it knows of memory in values, and also stores all of it. Here the stores go again, unless
 //! a load with a computed address remains. That is how structs and small arrays end up in registers.
 
-use fastsweep_sol::ir::{BytesOp, CELL};
+use fastsweep_sol::ir::BytesOp;
 
 use super::retain_marked;
 use crate::ssa::{End, Inst, Op, Range, RegionId, Ssa, Value};
@@ -87,7 +87,7 @@ impl<'a> Liveness<'a> {
             if let Inst::Loop { label, initial, .. } = &statement.inst {
                 self.note_arguments(region, &ssa[*label], initial);
             }
-            match self.written(&statement.inst) {
+            match ssa.written(&statement.inst) {
                 Some(addresses) => self.unread.push((place, addresses)),
                 None if has_effect(ssa, &statement.inst) => self.keep_statement(place),
                 None => {}
@@ -107,18 +107,6 @@ impl<'a> Liveness<'a> {
     fn note_arguments(&mut self, region: RegionId, params: &[Value], args: &[Value]) {
         for (param, &arg) in params.iter().zip(args) {
             self.sources[param.0].arguments.push((region, arg));
-        }
-    }
-
-    /// The addresses that a store or a clear may reach.
-    fn written(&self, inst: &Inst) -> Option<Range> {
-        match *inst {
-            Inst::Store { address, .. } => Some(self.ssa.range(address).add(&Range::new(0, CELL - 1))),
-            Inst::Clear { address, bytes } => {
-                let offsets = Range::new(0, (&self.ssa.range(bytes).hi - 1_u8).max(0.into()));
-                Some(self.ssa.range(address).add(&offsets))
-            }
-            _ => None,
         }
     }
 
@@ -174,7 +162,7 @@ fn has_effect(ssa: &Ssa, inst: &Inst) -> bool {
             let writes = matches!(ssa[value].op, Op::Bytes(BytesOp::Put(_) | BytesOp::Copy | BytesOp::CopyData));
             writes || ssa[value].is_guarded || matches!(ssa[value].op, Op::Evaluate(_))
         }
-        Inst::Watch { .. } => true,
+        Inst::Watch { .. } | Inst::Memo { .. } => true,
         Inst::If { .. } | Inst::Block { .. } | Inst::Store { .. } | Inst::Clear { .. } => false,
         Inst::Guard { .. } | Inst::Charge { .. } | Inst::GuardCounts { .. } | Inst::Loop { .. } | Inst::Call { .. } => {
             true

@@ -1,0 +1,123 @@
+//! Chooses the statements of a memo.
+
+use rustc_hash::FxHashSet;
+
+use super::dependence::{Dependence, Dependences, Keys};
+use super::summary::Summary;
+use crate::ssa::{MEMO_WORDS, Range, Ssa, Statement, Value};
+
+/// In plain operations: what it costs to find an entry that is not in the nearest caches, and to read a word of it.
+pub(super) const FINDING: f64 = 100.0;
+const READING: f64 = 2.0;
+
+/// A statement, with what it does and depends on.
+pub(super) struct Surveyed {
+    pub statement: Statement,
+    pub summary: Summary,
+    pub dependence: Option<Dependence>,
+}
+
+/// Some statements of a region that their keys decide.
+pub(super) struct Slice {
+    pub keys: Keys,
+    /// The first place at which all the keys are known.
+    pub start: usize,
+    /// Their places, in order.
+    pub members: Vec<usize>,
+    /// The members' values that other statements read.
+    pub outputs: Vec<Value>,
+    saving: f64,
+}
+
+/// A region in which to look for a slice.
+pub(super) struct Search<'a> {
+    pub ssa: &'a Ssa,
+    pub dependences: &'a Dependences,
+    /// Every access to memory in the whole program.
+    pub accesses: &'a [Range],
+    pub statements: &'a [Surveyed],
+    /// What the region's end reads.
+    pub last_reads: &'a [Value],
+}
+
+impl Search<'_> {
+    /// The slice that saves the most, if any saves something.
+    pub fn best(&self) -> Option<Slice> {
+        let decided = || self.statements.iter().filter_map(|it| Some((&it.dependence.as_ref()?.keys, it.summary.cost)));
+        let is_promising = |keys: &Keys| {
+            let costs = decided().filter(|(own, _)| own.are_among(keys)).map(|(_, cost)| cost);
+            costs.sum::<f64>() > FINDING
+        };
+        let mut tried = FxHashSet::default();
+        let candidates = decided().map(|(keys, _)| keys).filter(|&keys| tried.insert(keys) && is_promising(keys));
+        let slices = candidates.filter_map(|keys| self.slice(keys, true).or_else(|| self.slice(keys, false)));
+        slices.filter(|slice| slice.saving > 0.0).max_by(|a, b| a.saving.total_cmp(&b.saving))
+    }
+
+    fn results(&self, place: usize) -> &[Value] {
+        self.ssa.results(&self.statements[place].statement.inst)
+    }
+
+    fn summary(&self, place: usize) -> &Summary {
+        &self.statements[place].summary
+    }
+
+    fn words<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> usize {
+        let bits = values.into_iter().map(|&value| self.ssa.range(value).width().total_bits());
+        bits.map(|bits| bits.max(1).div_ceil(u64::BITS) as usize).sum()
+    }
+
+    /// `None` if the keys do not decide what the members find in memory, or if the outputs would not fit an entry.
+    fn slice(&self, keys: &Keys, may_use_memory: bool) -> Option<Slice> {
+        let places = 0..self.statements.len();
+        let defines_key = |&place: &usize| self.results(place).iter().any(|result| keys.0.contains(result));
+        let start = places.clone().rfind(defines_key).map_or(0, |place| place + 1);
+        let belongs = |&place: &usize| {
+            let dependence = self.statements[place].dependence.as_ref();
+            dependence.is_some_and(|it| it.keys.are_among(keys) && (may_use_memory || !it.uses_memory))
+        };
+        let movable = places.skip(start).take_while(|place| belongs(place) || !self.summary(*place).is_barrier);
+        let (members, needed) = self.pruned(movable.filter(belongs).collect());
+
+        let defined: Vec<_> = members.iter().flat_map(|&place| self.results(place)).copied().collect();
+        let outputs: Vec<_> = defined.iter().copied().filter(|value| needed.contains(value)).collect();
+        let words = self.words(&outputs);
+        let cost: f64 = members.iter().map(|&place| self.summary(place).cost).sum();
+        let saving = cost - FINDING - READING * words as f64;
+        let is_possible = words <= MEMO_WORDS && self.has_own_memory(&members, &defined);
+        is_possible.then(|| Slice { keys: keys.clone(), start, members, outputs, saving })
+    }
+
+    /// Leaves out the members whose results cost more to read than to compute. Also gives all that the others read.
+    fn pruned(&self, mut members: Vec<usize>) -> (Vec<usize>, FxHashSet<Value>) {
+        let others = (0..self.statements.len()).filter(|place| members.binary_search(place).is_err());
+        let reads_of_others = others.flat_map(|place| &self.summary(place).reads);
+        let mut needed: FxHashSet<_> = reads_of_others.chain(self.last_reads).copied().collect();
+        let defined: FxHashSet<_> = members.iter().flat_map(|&place| self.results(place)).collect();
+        let mut read_by_members = FxHashSet::default();
+        let mut is_last = true;
+        members.reverse();
+        members.retain(|&place| {
+            let Summary { reads, accesses, cost, is_barrier, .. } = self.summary(place);
+            let is_free = (is_last || !is_barrier) && accesses.is_empty();
+            let is_read = self.results(place).iter().any(|result| read_by_members.contains(result));
+            let spared = self.words(self.results(place).iter().filter(|result| needed.contains(result)));
+            let added = self.words(reads.iter().filter(|read| defined.contains(read) && !needed.contains(read)));
+            let stays = !is_free || is_read || READING * (spared as f64 - added as f64) <= *cost;
+            (if stays { &mut read_by_members } else { &mut needed }).extend(reads);
+            is_last &= !stays;
+            stays
+        });
+        members.reverse();
+        (members, needed)
+    }
+
+    /// Whether no other statement shares memory with the members, or hands them what it has found there.
+    fn has_own_memory(&self, members: &[usize], defined: &[Value]) -> bool {
+        let mut reads = members.iter().flat_map(|&place| &self.summary(place).reads);
+        let own: Vec<_> = members.iter().flat_map(|&place| &self.summary(place).accesses).collect();
+        let overlapping = self.accesses.iter().filter(|access| own.iter().any(|own| own.overlaps(access)));
+        let is_handed_nothing = reads.all(|read| !self.dependences.uses_memory(*read) || defined.contains(read));
+        is_handed_nothing && overlapping.count() == own.len()
+    }
+}
