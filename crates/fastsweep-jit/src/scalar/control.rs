@@ -53,6 +53,7 @@ impl<'a> Lowering<'a> {
             numbers: Vec::new(),
             values: Default::default(),
             labels: Default::default(),
+            terms: Default::default(),
             fractions: Fractions::default(),
             span: None,
             trouble: ZERO,
@@ -138,7 +139,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn open_label(&mut self, label: Label) -> Block {
+    pub(super) fn open_label(&mut self, label: Label) -> Block {
         let (block, params) = (self.emit.builder.create_block(), &self.ssa[label]);
         let limbs = self.emit.parameters(block, params.iter().map(|&param| self.ssa.range(param).limb_count()).sum());
         self.receive(params, &limbs);
@@ -146,8 +147,9 @@ impl<'a> Lowering<'a> {
         block
     }
 
-    fn jump(&mut self, label: Label, args: &[Value]) {
-        let limbs = self.flattened(args, &self.ssa[label]);
+    pub(super) fn jump(&mut self, label: Label, args: &[Value]) {
+        let mut limbs = self.flattened(args, &self.ssa[label]);
+        limbs.extend(self.carried_magnitudes(label, args));
         self.emit.jump(self.labels[&label], &limbs);
     }
 
@@ -168,7 +170,7 @@ impl<'a> Lowering<'a> {
         self.end(region);
     }
 
-    fn end(&mut self, region: RegionId) {
+    pub(super) fn end(&mut self, region: RegionId) {
         match self.ssa[region].end {
             End::Jump(label, ref args) => self.jump(label, args),
             End::Exit(exit, span) => {
@@ -277,19 +279,6 @@ impl<'a> Lowering<'a> {
         self.trouble = trouble;
         self.guard(chosen[2]);
         self.receive(&self.ssa[label], &chosen[3..]);
-    }
-
-    fn repeat(&mut self, body: RegionId, label: Label, initial: &[Value]) {
-        let fractions = self.fractions_of_loop(body);
-        let head = self.open_label(label);
-        self.jump(label, initial);
-        self.emit.builder.switch_to_block(head);
-        self.statements(body, fractions);
-        self.end(body);
-        self.emit.builder.seal_block(head);
-        // Paths leave a loop only by jumps, so nothing gets here.
-        let unreachable = self.emit.builder.create_block();
-        self.emit.enter(unreachable);
     }
 
     fn call(&mut self, function: usize, args: &[Value], results: &[Value]) {

@@ -42,8 +42,7 @@ impl Lowering<'_> {
 
         let (top, bottom) = (self.limbs(dividend, 3), self.limbs(divisor, 2));
         if (above.limb_count(), below.limb_count()) == (1, 1) {
-            // An arm with a division is never flattened, so the divisor has been checked against zero.
-            let quotient = self.emit.binary(top[0], bottom[0], |at, a, b| at.ins().udiv(a, b));
+            let quotient = self.divide_limbs(dividend, divisor);
             return Some(self.new_number(&[quotient], range));
         }
         let has_high_limb = below.lo.bits() > LIMB_BITS.into();

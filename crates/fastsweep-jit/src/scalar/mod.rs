@@ -12,6 +12,7 @@ mod fraction;
 mod helpers;
 mod limbs;
 mod long_division;
+mod loops;
 mod memo;
 mod memory;
 mod numbers;
@@ -19,6 +20,7 @@ mod ratio;
 mod runs;
 mod runtime;
 mod shift;
+mod small_divisor;
 mod tables;
 mod unused;
 
@@ -128,6 +130,8 @@ struct Lowering<'a> {
     numbers: Vec<numbers::Number>,
     values: FxHashMap<ssa::Value, Num>,
     labels: FxHashMap<ssa::Label, Block>,
+    /// For each loop, the positions of the values that it also carries as a magnitude and a sign.
+    terms: FxHashMap<ssa::Label, Vec<usize>>,
     fractions: fraction::Fractions,
     span: Option<Span>,
     /// In an arm that runs whatever its condition: not zero if one of its guards has failed.

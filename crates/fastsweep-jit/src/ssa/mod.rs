@@ -285,6 +285,14 @@ impl Ssa {
         &self[value].range
     }
 
+    /// What a value is a copy of.
+    pub fn original(&self, mut value: Value) -> Value {
+        while self[value].op == Op::Copy {
+            value = self[value].args[0];
+        }
+        value
+    }
+
     pub fn add_value(&mut self, op: Op, args: &[Value], range: Range) -> Value {
         self.values.push(Definition { op, args: args.into(), range, is_guarded: false });
         Value(self.values.len() - 1)

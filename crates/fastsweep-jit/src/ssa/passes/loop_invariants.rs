@@ -1,6 +1,8 @@
-//! Stops a loop from carrying values that no round changes.
+//! Stops a loop from carrying or computing values that no round changes.
 //!
 //! A loop carries every memory cell that its body might store to, and most of them it leaves alone.
+
+use rustc_hash::FxHashSet;
 
 use super::retain_marked;
 use crate::ssa::{End, Inst, Op, Ssa, Statement, Value};
@@ -13,6 +15,7 @@ pub(super) fn run(ssa: &mut Ssa) {
             let span = statement.span;
             let invariants = remove_invariants(ssa, &mut statement.inst);
             statements.extend(invariants.into_iter().map(|value| Statement { inst: Inst::Define(value), span }));
+            statements.extend(remove_opening_invariants(ssa, &statement.inst));
             statements.push(statement);
         }
         ssa[region].statements = statements;
@@ -27,7 +30,7 @@ fn remove_invariants(ssa: &mut Ssa, inst: &mut Inst) -> Vec<Value> {
 
     let params = ssa[*label].clone();
     let changes = |position: usize| {
-        repeating.iter().any(|&region| original(ssa, ssa[region].end.args()[position]) != params[position])
+        repeating.iter().any(|&region| ssa.original(ssa[region].end.args()[position]) != params[position])
     };
     let carried: Vec<bool> = (0..params.len()).map(changes).collect();
 
@@ -48,10 +51,23 @@ fn remove_invariants(ssa: &mut Ssa, inst: &mut Inst) -> Vec<Value> {
     invariants
 }
 
-/// What a value is a copy of.
-fn original(ssa: &Ssa, mut value: Value) -> Value {
-    while ssa[value].op == Op::Copy {
-        value = ssa[value].args[0];
-    }
-    value
+/// If this is a loop, takes out the plain arithmetic on outer values that it starts with.
+///
+/// Whatever comes after a guard or a branch stays, as its range may rely on that.
+fn remove_opening_invariants(ssa: &mut Ssa, inst: &Inst) -> Vec<Statement> {
+    let Inst::Loop { body, label, .. } = *inst else { return Vec::new() };
+    let mut varying: FxHashSet<_> = ssa[label].iter().copied().collect();
+    let mut statements = std::mem::take(&mut ssa[body].statements);
+    let is_plain = |inst: &Inst| matches!(*inst, Inst::Define(value) if !ssa[value].is_guarded);
+    let opening = statements.iter().take_while(|statement| is_plain(&statement.inst)).count();
+    let is_invariant = |statement: &mut Statement| {
+        let value = ssa.results(&statement.inst)[0];
+        let is_arithmetic = matches!(ssa[value].op, Op::Copy | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::MulDiv);
+        let varies = !is_arithmetic || ssa[value].args.iter().any(|arg| varying.contains(arg));
+        varying.extend(varies.then_some(value));
+        !varies
+    };
+    let invariants = statements.extract_if(..opening, is_invariant).collect();
+    ssa[body].statements = statements;
+    invariants
 }
