@@ -79,7 +79,6 @@ pub(crate) struct Code {
     pub written_over_cap: Vec<usize>,
     /// How many edges the profile had.
     pub edges: usize,
-    pub is_metered: bool,
     /// Groups with equal amounts get the same stamp, and so share their memos.
     latest_amounts: Mutex<Arc<[[u64; 2]]>>,
 }
@@ -125,9 +124,8 @@ impl Code {
         };
         let results = &ssa[ssa.functions[0].label];
         let may_be_nonzero = |index| results.get(index).is_some_and(|&value| *ssa.range(value) != Range::exactly(0));
-        let is_metered = may_be_nonzero(result::GAS);
         let written_over_cap = if may_be_nonzero(result::FAILURE) { ssa.written_slots.clone() } else { Vec::new() };
-        Some(Self { machine, immutables, ssa, written_over_cap, edges, is_metered, latest_amounts: Mutex::default() })
+        Some(Self { machine, immutables, ssa, written_over_cap, edges, latest_amounts: Mutex::default() })
     }
 
     pub fn back_end(&self) -> BackEnd {

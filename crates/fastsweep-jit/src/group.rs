@@ -6,7 +6,7 @@ mod play;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use fastsweep_kernels::{Mask, lanes_of};
+use fastsweep_kernels::{MOST_ROWS, Mask, lanes_of};
 use fastsweep_market::Board;
 use fastsweep_sol::ir::Word;
 use smallvec::SmallVec;
@@ -52,13 +52,11 @@ pub struct Group<'a> {
     amounts: Arc<[[u64; 2]]>,
     /// Whether the interpreter has run since the code and the prices were fetched.
     is_stale: bool,
-    /// For each instance, the highest bound that column code has given, or that a fee above the cap came with.
-    peaks: Vec<f64>,
+    /// Whether the code may not admit every instance.
+    has_outsiders: bool,
     oracle: Option<Oracle<'a>>,
     /// During a call of scalar code: those that it may write although its fees are above the cap.
     slots_before: Vec<Word>,
-    /// Room for the simulations of a turn.
-    in_columns: Vec<usize>,
     /// Since the stretch began: the calls, and the time spent on compiling.
     calls: u64,
     compile_time: Duration,
@@ -72,7 +70,7 @@ impl<'a> Group<'a> {
         let instances: Vec<_> = members.into_iter().map(|(strategy, slots)| Instance::new(strategy, slots)).collect();
         assert!(instances.iter().all(|instance| instance.strategy.shares_code(instances[0].strategy)));
         Self {
-            peaks: vec![0.0; instances.len()],
+            has_outsiders: false,
             instances,
             wanted: back_end,
             code: None,
@@ -82,7 +80,6 @@ impl<'a> Group<'a> {
             is_stale: true,
             oracle: None,
             slots_before: Vec::new(),
-            in_columns: Vec::new(),
             calls: 0,
             compile_time: Duration::ZERO,
         }
@@ -99,29 +96,42 @@ impl<'a> Group<'a> {
         self.refresh();
         self.calls += called.len() as u64;
         if self.batch.is_some() {
-            return self.answer_in_columns(called, boards, memory);
+            return self.answer_in_columns(&called.collect::<SmallVec<[usize; 32]>>(), boards, memory);
         }
         while let Some((simulation, ending)) = self.run_scalar(&mut called, boards, memory) {
             self.settle(simulation, ending, boards, memory, |_, _| ());
         }
     }
 
-    #[inline(never)]
-    fn answer_in_columns(&mut self, called: impl Iterator<Item = usize>, boards: &mut Boards, memory: &mut [u8]) {
-        let mut inside = std::mem::take(&mut self.in_columns);
-        inside.clear();
-        inside.extend(called);
-        let outside: SmallVec<[usize; 8]> = inside.extract_if(.., |&mut it| !self.instances[it].is_compiled).collect();
-        for simulations in inside.chunks(fastsweep_kernels::LANES) {
-            for lane in lanes_of(self.run_columns(simulations, boards)) {
-                let ending = self.batch_ending(lane);
-                self.settle_lane(simulations, lane, ending, boards, memory);
-            }
+    /// Like [`Self::answer`], without a copy of the list for column code.
+    fn answer_listed(&mut self, called: &[usize], boards: &mut Boards, memory: &mut [u8]) {
+        self.refresh();
+        if self.batch.is_none() {
+            return self.answer(called.iter().copied(), boards, memory);
         }
+        self.calls += called.len() as u64;
+        self.answer_in_columns(called, boards, memory);
+    }
+
+    #[inline(never)]
+    fn answer_in_columns(&mut self, called: &[usize], boards: &mut Boards, memory: &mut [u8]) {
+        if !self.has_outsiders {
+            return self.answer_admitted(called, boards, memory);
+        }
+        let (inside, outside): (Vec<_>, Vec<_>) = called.iter().partition(|&&it| self.instances[it].is_compiled);
+        self.answer_admitted(&inside, boards, memory);
         for simulation in outside {
             self.settle(simulation, Ending::Abandoned, boards, memory, |_, _| ());
         }
-        self.in_columns = inside;
+    }
+
+    fn answer_admitted(&mut self, called: &[usize], boards: &mut Boards, memory: &mut [u8]) {
+        for simulations in called.chunks(fastsweep_kernels::LANES) {
+            for lane in lanes_of(self.run_columns(simulations, boards)) {
+                let ending = self.batch_ending(lane);
+                self.settle_lane(simulations[lane], lane, ending, boards, memory);
+            }
+        }
     }
 
     /// Answers one simulation's trade in full. There is a bound on its gas unless it stopped, or unpriced code knows it
@@ -192,36 +202,20 @@ impl<'a> Group<'a> {
 
     /// Returns the lanes that did not quote.
     fn run_columns(&mut self, simulations: &[usize], boards: &mut Boards) -> Mask {
-        let (Some(batch), Some(code)) = (&mut self.batch, &self.code) else { unreachable!("there is column code") };
-        let outcome = batch.run(simulations, boards, &self.amounts);
-        if code.is_metered {
-            let gas = batch.gas();
-            for lane in lanes_of(outcome.quoted) {
-                let peak = &mut self.peaks[simulations[lane]];
-                *peak = if gas[lane] > *peak { gas[lane] } else { *peak };
-            }
-        }
-        outcome.others
+        self.batch.as_mut().expect("there is column code").run(simulations, boards, &self.amounts)
     }
 
     fn batch_ending(&mut self, lane: usize) -> Ending {
         self.batch.as_mut().map_or(Ending::Abandoned, |batch| batch.ending(lane))
     }
 
-    fn settle_lane(
-        &mut self,
-        simulations: &[usize],
-        lane: usize,
-        ending: Ending,
-        boards: &mut Boards,
-        memory: &mut [u8],
-    ) {
+    fn settle_lane(&mut self, simulation: usize, lane: usize, ending: Ending, boards: &mut Boards, memory: &mut [u8]) {
         if let (Ending::OverCap { failure, .. }, Some(batch)) = (ending, &mut self.batch)
-            && self.instances[simulations[lane]].knows(failure)
+            && self.instances[simulation].knows(failure)
         {
-            batch.store(simulations, 1 << lane);
+            batch.store(1 << lane);
         }
-        self.settle(simulations[lane], ending, boards, memory, |_, _| ());
+        self.settle(simulation, ending, boards, memory, |_, _| ());
     }
 
     /// Deals with a call that compiled code did not quote for. A failure that has happened before is only counted.
@@ -241,8 +235,9 @@ impl<'a> Group<'a> {
             _ => (None, 0),
         };
         if let Some(answer) = instance.repeat(failure) {
-            self.peaks[simulation] = self.peaks[simulation].max(gas as f64);
-            return read(answer, None);
+            let answer = read(answer, None);
+            instance.state.peak_gas = instance.state.peak_gas.max(gas);
+            return answer;
         }
 
         self.fetch_slots(simulation);
@@ -253,11 +248,12 @@ impl<'a> Group<'a> {
         read(&answer, bound)
     }
 
-    /// Brings an instance's own slots up to date.
+    /// Brings an instance's own slots and peak of gas up to date.
     fn fetch_slots(&mut self, simulation: usize) {
         let instance = &mut self.instances[simulation];
         if let Some(batch) = self.batch.as_ref().filter(|_| instance.is_compiled) {
             batch.read_row(simulation, &mut instance.state.slots);
+            instance.state.peak_gas = instance.state.peak_gas.max(batch.peak_gas(simulation));
         }
     }
 
@@ -265,6 +261,7 @@ impl<'a> Group<'a> {
     fn admit(&mut self, simulation: usize) {
         let instance = &mut self.instances[simulation];
         instance.admit_to(self.code.as_deref());
+        self.has_outsiders |= !instance.is_compiled;
         if let Some(batch) = self.batch.as_mut().filter(|_| instance.is_compiled) {
             batch.write_row(simulation, &instance.state.slots, &instance.parameters);
         }
@@ -283,7 +280,8 @@ impl<'a> Group<'a> {
     #[cold]
     fn fetch_code(&mut self) {
         let Some(strategy) = self.instances.first().map(|instance| instance.strategy) else { return };
-        let Some(code) = strategy.code(self.wanted) else { return };
+        let back_end = if self.instances.len() <= MOST_ROWS { self.wanted } else { BackEnd::Scalar };
+        let Some(code) = strategy.code(back_end) else { return };
         let prices = strategy.prices(code.edges).unwrap_or_else(|| self.prices.clone());
         let is_new = self.code.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &code));
         if is_new || !Arc::ptr_eq(&prices, &self.prices) {
@@ -296,10 +294,11 @@ impl<'a> Group<'a> {
         let simulations = 0..self.instances.len();
         simulations.clone().for_each(|simulation| self.fetch_slots(simulation));
         self.batch = match &code.machine {
-            Machine::Columns(machine) => Some(Batch::new(machine.clone(), simulations.len())),
+            Machine::Columns(machine) => Some(Batch::new(machine.clone())),
             Machine::Scalar(_) => None,
         };
         self.code = Some(code);
+        self.has_outsiders = false;
         for simulation in simulations {
             self.instances[simulation].forget_failure_numbers();
             self.admit(simulation);
@@ -322,7 +321,7 @@ impl<'a> Group<'a> {
     pub fn tally(&self, simulation: usize) -> Tally {
         let Instance { tally, strategy, state, .. } = &self.instances[simulation];
         let mut tally = tally.clone();
-        if let peak @ 1.. = state.peak_gas.max(self.peaks[simulation] as u64) {
+        if let peak @ 1.. = state.peak_gas.max(self.batch.as_ref().map_or(0, |batch| batch.peak_gas(simulation))) {
             tally.gas.note(peak, strategy.is_priced());
         }
         tally

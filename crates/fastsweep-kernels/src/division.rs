@@ -88,15 +88,15 @@ pub struct MulDiv {
     /// How many factors are pairs. If one is, it is `a`.
     pub pairs: u8,
     pub divisor: Divisor,
-    /// Whether any operand may be negative.
-    pub signed: bool,
+    /// Whether it also gives the pair's sum, and guards that it is from `c0` to `c1`.
+    pub sums: bool,
 }
 
 impl MulDiv {
     pub(crate) fn function(self, level: Level) -> Function {
         macro_rules! shapes {
             ($(($pairs:literal, $divisor:ident)),*) => {
-                match (self.pairs, self.divisor, self.signed) {
+                match (self.pairs, self.divisor, self.sums) {
                     $(
                         ($pairs, Divisor::$divisor, false) => entry!(level, mul_div::<_, $pairs, { Divisor::$divisor as u8 }, false>),
                         ($pairs, Divisor::$divisor, true) => entry!(level, mul_div::<_, $pairs, { Divisor::$divisor as u8 }, true>),
@@ -130,16 +130,14 @@ fn rounded<S: Simd>(run: &Run<S>, operand: usize, is_pair: bool, at: At) -> Roun
     Rounded { value, error: Some(low - (value - high)) }
 }
 
-/// A quotient that is right, or one too far from zero.
-struct Estimate<S: Simd> {
-    low: Doubles<S>,
+/// The quotient's high limb, and what that leaves of the product.
+struct Start<S: Simd> {
     high: Doubles<S>,
+    rest: Doubles<S>,
+    tail: Doubles<S>,
     product: Doubles<S>,
+    divisor: Rounded<S>,
     reciprocal: Doubles<S>,
-    /// Roughly `a * b - quotient * c`.
-    remainder: Doubles<S>,
-    /// The lanes in which the remainder's sign may be wrong.
-    doubtful: Mask<S>,
 }
 
 /// Write each operand as a double and its error, `a = A + a'`, and let `p` be `A * B` rounded.
@@ -147,24 +145,21 @@ struct Estimate<S: Simd> {
 /// - `tail` is `a * b - p - high * c'`. It is below `5 u |p|`, and its roundings lose under `16 u^2 |p|`.
 /// - `high` is within `1.5 * 2^31` of `p / C`. So `rest = p - high * C` is no larger than `p`, and below 2^53 times the
 ///   last bit of `high * C`. Being a multiple of one of those two last bits, it is exact.
-/// - `low` is the rest of the quotient, which is below 2^34, rounded after errors of a few `u`. So `high + low` is within
-///   0.51 of `a * b / c`, and the sign of the remainder tells which way it was rounded.
-/// - The remainder is off by a few `u` of itself, and by under `32 u^2 |p|`, which is 2^-101 of `|p|`. Every term is whole,
-///   so an error below one is none. Its sign is in doubt only if it is below 2^-100 of `|p|`, less a half.
 #[inline(always)]
-fn estimate<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At) -> Estimate<S> {
-    let (a, b) = (rounded(run, 0, PAIRS > 0, at), rounded(run, 1, PAIRS > 1, at));
-    let (c, reciprocal) = match DIVISOR == Divisor::Constant as u8 {
+fn start<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At) -> Start<S> {
+    let a = rounded(run, 0, PAIRS > 0, at);
+    let b = rounded(run, 1, PAIRS > 1, at);
+    let (divisor, reciprocal) = match DIVISOR == Divisor::Constant as u8 {
         true => (Rounded { value: run.splat(run.constants[2]), error: None }, run.splat(run.constants[3])),
         false => {
-            let c = rounded(run, 2, DIVISOR == Divisor::Pair as u8, at);
-            (c, run.splat(1.0) / c.value)
+            let divisor = rounded(run, 2, DIVISOR == Divisor::Pair as u8, at);
+            (divisor, run.splat(1.0) / divisor.value)
         }
     };
 
     let product = a.value * b.value;
     let high = fma(product, reciprocal, run.splat(LIMB_ROUNDER)) - LIMB_ROUNDER;
-    let rest = fma(-high, c.value, product);
+    let rest = fma(-high, divisor.value, product);
     let mut tail = fma(a.value, b.value, -product);
     if let Some(error) = a.error {
         tail = fma(error, b.value, tail);
@@ -172,17 +167,49 @@ fn estimate<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At) -
     if let Some(error) = b.error {
         tail = fma(error, a.value, tail);
     }
-    if let Some(error) = c.error {
+    if let Some(error) = divisor.error {
         tail = fma(-error, high, tail);
     }
+    Start { high, rest, tail, product, divisor, reciprocal }
+}
 
+/// The quotient's low limb, and the lanes in which it is sure: those whose quotient is not nearly whole.
+///
+/// What `high` leaves of the quotient is below 2^33. The tail's roundings move it by 2^-20 at most, and so does each of
+/// four more: `C` for `c`, the reciprocal, the sum and the fused product. Less a half towards zero, it therefore rounds
+/// to the right limb unless it is within 2^-17 of a tie. A quotient below a half is taken off whole, and so gives zero.
+#[inline(always)]
+fn quick_low<S: Simd>(run: &Run<S>, start: &Start<S>) -> (Doubles<S>, Mask<S>) {
+    const SURE: f64 = 0.5 - 1.0 / (1 << 17) as f64;
+    let half = (start.product * start.reciprocal).min(0.5).max(run.splat(-0.5));
+    let lowered = fma(start.rest + start.tail, start.reciprocal, -half);
+    let low = lowered.round_ties_even();
+    (low, (lowered - low).abs().simd_lt(SURE))
+}
+
+/// A low limb that is right, or one too far from zero.
+struct Estimate<S: Simd> {
+    low: Doubles<S>,
+    /// Roughly `a * b - quotient * c`.
+    remainder: Doubles<S>,
+    /// The lanes in which the remainder's sign may be wrong.
+    doubtful: Mask<S>,
+}
+
+/// - `low` is the rest of the quotient, which is below 2^34, rounded after errors of a few `u`. So `high + low` is within
+///   0.51 of `a * b / c`, and the sign of the remainder tells which way it was rounded.
+/// - The remainder is off by a few `u` of itself, and by under `32 u^2 |p|`, which is 2^-101 of `|p|`. Every term is whole,
+///   so an error below one is none. Its sign is in doubt only if it is below 2^-100 of `|p|`, less a half.
+#[inline(always)]
+fn estimate<S: Simd>(run: &Run<S>, start: &Start<S>) -> Estimate<S> {
+    let Start { rest, tail, product, divisor, reciprocal, .. } = *start;
     let low = fma(rest + tail, reciprocal, run.splat(ROUNDER)) - ROUNDER;
-    let mut remainder = fma(-low, c.value, rest) + tail;
-    if let Some(error) = c.error {
+    let mut remainder = fma(-low, divisor.value, rest) + tail;
+    if let Some(error) = divisor.error {
         remainder = fma(-low, error, remainder);
     }
     let doubt = fma(product.abs(), run.splat(inverse((1_u128 << 100) as f64)), run.splat(-0.5));
-    Estimate { low, high, product, reciprocal, remainder, doubtful: remainder.abs().simd_lt(doubt) }
+    Estimate { low, remainder, doubtful: remainder.abs().simd_lt(doubt) }
 }
 
 /// An operand modulo 2^32, in the low half of each lane.
@@ -204,7 +231,12 @@ const MOST_PRODUCT_FOR_RESIDUES: f64 = (1_u128 << 65) as f64 * (1_u128 << 65) as
 
 /// Gives the doubtful lanes of the mask a remainder with the right sign.
 #[inline(always)]
-fn settle<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At, estimate: &mut Estimate<S>) {
+fn settle<S: Simd, const PAIRS: u8, const DIVISOR: u8>(
+    run: &Run<S>,
+    at: At,
+    start: &Start<S>,
+    estimate: &mut Estimate<S>,
+) {
     let divisor = match DIVISOR == Divisor::Constant as u8 {
         true => residue_of_single(run.splat(run.constants[2])),
         false => residue(run, 2, DIVISOR == Divisor::Pair as u8, at),
@@ -216,7 +248,7 @@ fn settle<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At, est
     let offset: Doubles<S> = (bits.bitcast::<Integers<S>>() & i64::from(u32::MAX) ^ OFFSET.to_bits() as i64).bitcast();
     estimate.remainder = estimate.doubtful.select(offset - OFFSET, estimate.remainder);
 
-    let is_huge = estimate.doubtful & estimate.product.abs().simd_gt(MOST_PRODUCT_FOR_RESIDUES);
+    let is_huge = estimate.doubtful & start.product.abs().simd_gt(MOST_PRODUCT_FOR_RESIDUES);
     let huge = is_huge.to_bitmask() & run.bits_at(at);
     if huge != 0 {
         std::hint::cold_path();
@@ -229,7 +261,7 @@ fn settle<S: Simd, const PAIRS: u8, const DIVISOR: u8>(run: &Run<S>, at: At, est
             operands[2][1] = [run.constants[2]; GROUP];
         }
         let mut remainders = *estimate.remainder;
-        settle_in_integers(huge, &operands, shape, [*estimate.low, *estimate.high], &mut remainders);
+        settle_in_integers(huge, &operands, shape, [*estimate.low, *start.high], &mut remainders);
         estimate.remainder = Doubles::from_slice(run.simd, &remainders);
     }
 }
@@ -244,47 +276,55 @@ fn settle_in_integers(
     remainders: &mut [f64; GROUP],
 ) {
     for lane in lanes_of(lanes.into()) {
-        let whole = |[low, high]: [[f64; GROUP]; 2], is_pair| {
+        let whole = |[low, high]: &[[f64; GROUP]; 2], is_pair| {
             (high[lane] as i128).wrapping_add(if is_pair { (low[lane] as i64).into() } else { 0 })
         };
-        let [a, b, c] = [0, 1, 2].map(|operand| whole(operands[operand], are_pairs[operand]));
-        remainders[lane] = a.wrapping_mul(b).wrapping_sub(whole(quotient, true).wrapping_mul(c)).signum() as f64;
+        let product = whole(&operands[0], are_pairs[0]).wrapping_mul(whole(&operands[1], are_pairs[1]));
+        let taken = whole(&quotient, true).wrapping_mul(whole(&operands[2], are_pairs[2]));
+        remainders[lane] = product.wrapping_sub(taken).signum() as f64;
     }
 }
 
-/// Stores the quotient, and drops the lanes in which it is out of its bounds.
+/// The low limb, once the remainder's sign is right.
 #[inline(always)]
-fn conclude<S: Simd, const SIGNED: bool>(run: &mut Run<S>, at: At, estimate: &Estimate<S>) {
-    let Estimate { low, high, product, reciprocal, remainder, .. } = *estimate;
-    let overshoot = match SIGNED {
-        true => only((remainder * product).simd_lt(0.0), run.splat(1.0).copysign(product * reciprocal)),
-        false => only(remainder.simd_lt(0.0), run.splat(1.0)),
-    };
-    let low = low - overshoot;
-    let sum = high + low;
+fn corrected_low<S: Simd>(run: &Run<S>, start: &Start<S>, estimate: &Estimate<S>) -> Doubles<S> {
+    let Start { product, reciprocal, .. } = *start;
+    estimate.low - only((estimate.remainder * product).simd_lt(0.0), run.splat(1.0).copysign(product * reciprocal))
+}
+
+#[inline(always)]
+fn store_quotient<S: Simd, const SUMS: bool>(run: &mut Run<S>, at: At, low: Doubles<S>, high: Doubles<S>) {
     run.store(0, at, low);
     run.store(1, at, high);
-    run.store(2, at, sum);
-    run.drop_unless(at, sum.simd_ge(run.constants[0]) & sum.simd_le(run.constants[1]));
+    if SUMS {
+        let sum = high + low;
+        run.store(2, at, sum);
+        run.drop_unless(at, sum.simd_ge(run.constants[0]) & sum.simd_le(run.constants[1]));
+    }
 }
 
-/// A remainder is in doubt mostly when the quotient is exact. Where that happens once it tends to happen again, so from
-/// the first doubt on every group is settled, without a branch to mispredict.
+/// The quick way is unsure mostly of exact quotients, and where one comes up more tend to follow. So from the first on,
+/// every group goes by its remainder, without a branch to mispredict.
 #[inline(always)]
-fn mul_div<S: Simd, const PAIRS: u8, const DIVISOR: u8, const SIGNED: bool>(mut run: Run<S>) {
-    run.set_result(run.mask());
-    let mut groups = run.groups().peekable();
-    while let Some(&at) = groups.peek() {
-        let estimate = estimate::<S, PAIRS, DIVISOR>(&run, at);
-        if estimate.doubtful.to_bitmask() & run.bits_at(at) != 0 {
+fn mul_div<S: Simd, const PAIRS: u8, const DIVISOR: u8, const SUMS: bool>(mut run: Run<S>) {
+    if SUMS {
+        run.set_result(run.mask());
+    }
+    let mut left = run.groups();
+    while let Some(at) = left.clone().next() {
+        let start = start::<S, PAIRS, DIVISOR>(&run, at);
+        let (low, is_sure) = quick_low(&run, &start);
+        if !is_sure.to_bitmask() & run.bits_at(at) != 0 {
             break;
         }
-        conclude::<S, SIGNED>(&mut run, at, &estimate);
-        groups.next();
+        store_quotient::<S, SUMS>(&mut run, at, low, start.high);
+        left.next();
     }
-    for at in groups {
-        let mut estimate = estimate::<S, PAIRS, DIVISOR>(&run, at);
-        settle::<S, PAIRS, DIVISOR>(&run, at, &mut estimate);
-        conclude::<S, SIGNED>(&mut run, at, &estimate);
+    for at in left {
+        let start = start::<S, PAIRS, DIVISOR>(&run, at);
+        let mut estimate = estimate(&run, &start);
+        settle::<S, PAIRS, DIVISOR>(&run, at, &start, &mut estimate);
+        let low = corrected_low(&run, &start, &estimate);
+        store_quotient::<S, SUMS>(&mut run, at, low, start.high);
     }
 }

@@ -11,12 +11,14 @@ mod arithmetic;
 mod division;
 mod lanes;
 mod meter;
+mod rows;
 mod run;
 
 use std::sync::Arc;
 
 pub use division::{Divisor, MOST_DENOMINATOR, MOST_QUOTIENT, MOST_SCALED_LIMB, MulDiv};
 use fearless_simd::Level;
+pub use rows::{BLOCK, MOST_ROWS, Rows};
 use run::entry;
 
 pub const LANES: usize = 128;
@@ -26,7 +28,8 @@ pub const GROUP: usize = 8;
 
 pub const LIMB_BITS: u32 = 32;
 
-pub type Column = [f64; LANES];
+/// One group longer than its lanes, so that the first lanes of different columns do not share a few sets of the cache.
+pub type Column = [f64; LANES + GROUP];
 
 /// A bit for each lane.
 pub type Mask = u128;
@@ -156,7 +159,7 @@ pub enum Kernel {
     Scale {
         signed: bool,
     },
-    /// `a * b / c` rounded towards zero, for three pairs. Gives a pair and its sum. Guards that it is from `c0` to `c1`.
+    /// `a * b / c` rounded towards zero, for three pairs. Gives a pair.
     MulDiv(MulDiv),
     FloorRoot,
     RoundedRoot,

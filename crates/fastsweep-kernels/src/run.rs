@@ -160,9 +160,15 @@ impl<'a, S: Simd> Run<'a, S> {
     /// Gives the lanes in which `function` holds.
     #[inline(always)]
     pub fn test<const I: usize>(mut self, function: impl Fn([Doubles<S>; I]) -> Mask<S>) {
-        for at in self.groups() {
-            self.set_result_at(at, function(self.load_all(at)).to_bitmask());
+        // It is stored whole, as a load of the whole mask would stall on stores of its bytes.
+        let mut halves = [0; 2];
+        let mut groups = self.groups();
+        for half in &mut halves {
+            for at in groups.by_ref().take(u64::BITS as usize / GROUP) {
+                *half |= function(self.load_all(at)).to_bitmask() << (at.0 % u64::BITS as usize);
+            }
         }
+        self.set_result(crate::Mask::from(halves[1]) << u64::BITS | crate::Mask::from(halves[0]));
     }
 
     /// Gives the lanes of the mask in which `function` holds.

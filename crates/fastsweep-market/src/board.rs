@@ -42,7 +42,18 @@ pub struct Trades {
 }
 
 impl Trades {
-    /// The lanes whose strategies must be called.
+    /// The lanes whose strategies must be called, lowest first.
+    #[inline(always)]
+    pub fn lanes(self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let mut bits = self.pools as u32;
+        (0..bits.count_ones()).map(move |_| {
+            let lane = bits.trailing_zeros() as usize;
+            bits &= bits.wrapping_sub(1);
+            lane
+        })
+    }
+
+    /// The same lanes, in the order that suits scalar code.
     ///
     /// Most strategies branch on the side, and on whether the step is new. Calls that are alike in both go together,
     /// so that the processor predicts those branches.

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use fastsweep_kernels::{Amounts, Column, Frame, Index, LANES, Mask, lanes_of};
-use fastsweep_market::{Board, Fees};
+use fastsweep_kernels::{Amounts, BLOCK, Frame, Index, LANES, MOST_ROWS, Mask, Rows, lanes_of};
+use fastsweep_market::{Fees, LANES as MARKET_LANES};
 use fastsweep_sol::ir::Word;
 
 use super::Code;
-use super::layout::Layout;
 use super::plan::{ALL, CALLED, LANE_COUNT};
 use crate::Slots;
 use crate::code::Ending;
@@ -17,117 +16,103 @@ use crate::ssa::result;
 pub(crate) struct Batch {
     code: Arc<Code>,
     frame: Frame,
-    /// For each place in a row, every simulation's limb.
-    limbs: Vec<Vec<f64>>,
-}
-
-/// The lanes of a run, by how their calls ended.
-pub(crate) struct Outcome {
-    pub quoted: Mask,
-    /// These returned a fee above the cap, reverted or were abandoned.
-    pub others: Mask,
+    rows: Rows,
+    /// The simulation in each lane of the latest run. The first also fills the last block.
+    simulations: [u8; LANES],
+    /// For each simulation, the highest bound on the gas of a call that has quoted.
+    peaks: [f64; MOST_ROWS],
 }
 
 impl Batch {
-    pub fn new(code: Arc<Code>, simulations: usize) -> Self {
-        let (mut frame, layout) = (Frame::default(), &code.layout);
-        for &(column, constant) in &layout.constants {
+    /// For simulations below [`MOST_ROWS`].
+    pub fn new(code: Arc<Code>) -> Self {
+        let mut frame = Frame::default();
+        for &(column, constant) in &code.layout.constants {
             frame.columns()[usize::from(column)].fill(constant);
         }
         frame.set_mask(ALL.0 as Index, Mask::MAX);
-        Self { frame, limbs: vec![vec![0.0; simulations]; layout.row_length], code }
-    }
-
-    fn row(&self, simulation: usize) -> Vec<f64> {
-        self.limbs.iter().map(|kept| kept[simulation]).collect()
-    }
-
-    fn change_row(&mut self, simulation: usize, change: impl FnOnce(&Layout, &mut [f64])) {
-        let mut row = self.row(simulation);
-        change(&self.code.layout, &mut row);
-        self.limbs.iter_mut().zip(row).for_each(|(kept, limb)| kept[simulation] = limb);
+        let rows = Rows::new(code.level, code.layout.row_length);
+        Self { code, frame, rows, simulations: [0; LANES], peaks: [0.0; MOST_ROWS] }
     }
 
     pub fn write_row(&mut self, simulation: usize, slots: &Slots, parameters: &[Word]) {
-        self.change_row(simulation, |layout, row| layout.write_row(row, slots, parameters));
+        self.code.layout.write_row(&mut self.rows, simulation as u8, slots, parameters);
     }
 
     pub fn write_slot(&mut self, simulation: usize, slot: usize, word: Word) {
-        self.change_row(simulation, |layout, row| layout.write_slot(row, slot, word));
+        self.code.layout.write_slot(&mut self.rows, simulation as u8, slot, word);
     }
 
     pub fn read_row(&self, simulation: usize, slots: &mut Slots) {
-        self.code.layout.read_row(&self.row(simulation), slots);
+        self.code.layout.read_row(&self.rows, simulation as u8, slots);
     }
 
-    fn column(&mut self, column: Index) -> &Column {
-        &self.frame.columns()[usize::from(column)]
+    pub fn peak_gas(&self, simulation: usize) -> u64 {
+        self.peaks[simulation] as u64
     }
 
-    /// Runs the calls of up to [`LANES`] simulations, one in each lane. Those that quote have their slots written.
-    pub fn run(&mut self, simulations: &[usize], boards: &mut Boards, amounts: &[[u64; 2]]) -> Outcome {
-        self.load(simulations, boards);
-        let called = Mask::MAX >> (LANES - simulations.len());
-        self.frame.set_mask(LANE_COUNT.0 as Index, simulations.len() as Mask);
+    /// Runs the calls of one to [`LANES`] simulations, one in each lane. Those that quote have their slots written.
+    ///
+    /// Returns the lanes that did not quote: they returned a fee above the cap, reverted or were abandoned.
+    pub fn run(&mut self, simulations: &[usize], boards: &mut Boards, amounts: &[[u64; 2]]) -> Mask {
+        let count = simulations.len();
+        self.load_trades(simulations, boards);
+        let blocks = &self.simulations.as_chunks().0[..count.div_ceil(BLOCK)];
+        let layout = &self.code.layout;
+        self.rows.load(blocks, &layout.loads, self.frame.columns());
+
+        let called = Mask::MAX >> (LANES - count);
+        self.frame.set_mask(LANE_COUNT.0 as Index, count as Mask);
         self.frame.set_mask(CALLED.0 as Index, called);
         let (columns, masks) = self.frame.parts();
         self.code.machine.run(columns, &Amounts(amounts), masks);
 
-        let mut quoted = self.frame.mask(self.code.layout.returned);
-        if self.code.layout.may_exceed_cap {
-            let failures = self.column(self.code.layout.scalars[result::FAILURE]);
+        let mut quoted = self.frame.mask(layout.returned);
+        let columns = self.frame.columns();
+        if layout.may_exceed_cap {
+            let failures = &columns[usize::from(layout.scalars[result::FAILURE])];
             quoted &= !lanes_of(quoted).fold(0, |failed, lane| failed | Mask::from(failures[lane] != 0.0) << lane);
         }
-        self.store(simulations, quoted);
-        self.quote(simulations, quoted, boards);
-        Outcome { quoted, others: called & !quoted }
+        if quoted == called {
+            self.rows.store(blocks, &layout.stores, columns);
+            self.quote(0..count, boards);
+        } else {
+            self.store(quoted);
+            self.quote(lanes_of(quoted), boards);
+        }
+        called & !quoted
     }
 
-    /// A column at a time, as one lane of many columns would not fit the cache: they all start in the same few sets.
-    fn load(&mut self, simulations: &[usize], boards: &Boards) {
-        let (layout, columns) = (&self.code.layout, self.frame.columns());
-        for (lane, &simulation) in simulations.iter().enumerate().take(LANES) {
-            let (board, place): (&Board, _) = boards.get(simulation);
-            let trade = board.doubles(place);
-            for &(field, column) in &layout.trade {
-                columns[usize::from(column)][lane] = trade[field];
-            }
-        }
-        for &(place, column) in &layout.loads {
-            let kept = &self.limbs[place];
-            for (limb, &simulation) in columns[usize::from(column)].iter_mut().zip(simulations) {
-                *limb = kept[simulation];
-            }
-        }
-    }
-
-    /// Keeps the slots of these lanes.
-    pub fn store(&mut self, simulations: &[usize], lanes: Mask) {
-        let (layout, columns) = (&self.code.layout, self.frame.columns());
-        let is_every_lane = lanes.count_ones() as usize == simulations.len();
-        for &(place, column) in &layout.stores {
-            let (kept, column) = (&mut self.limbs[place], &columns[usize::from(column)]);
-            let mut keep = |simulation: usize, limb| kept[simulation] = limb;
-            match is_every_lane {
-                true => simulations.iter().zip(column).for_each(|(&simulation, &limb)| keep(simulation, limb)),
-                false => lanes_of(lanes).for_each(|lane| keep(simulations[lane], column[lane])),
+    fn load_trades(&mut self, simulations: &[usize], boards: &Boards) {
+        let (fields, columns) = (self.code.layout.trade, self.frame.columns());
+        let last_block = (simulations.len() - 1) / BLOCK;
+        self.simulations.as_chunks_mut().0[last_block] = [simulations[0] as u8; BLOCK];
+        for (lane, &simulation) in (0..LANES).zip(simulations) {
+            self.simulations[lane] = simulation as u8;
+            let (board, place) = boards.get(simulation);
+            for (column, value) in fields.into_iter().zip(board.doubles(place)) {
+                columns[usize::from(column)][lane] = value;
             }
         }
     }
 
-    fn quote(&mut self, simulations: &[usize], lanes: Mask, boards: &mut Boards) {
-        let columns = self.frame.columns();
-        let [bids, asks] = [result::BID, result::ASK].map(|side| &columns[usize::from(self.code.layout.scalars[side])]);
-        for lane in lanes_of(lanes) {
-            let (board, place) = boards.get_mut(simulations[lane]);
-            board.bid_fee[place] = bids[lane];
-            board.ask_fee[place] = asks[lane];
-        }
+    /// Keeps the slots of these lanes of the latest run.
+    pub fn store(&mut self, lanes: Mask) {
+        self.rows.store_lanes(&self.simulations, lanes, &self.code.layout.stores, self.frame.columns());
     }
 
-    /// The bound on each lane's gas in the last run.
-    pub fn gas(&mut self) -> &Column {
-        self.column(self.code.layout.scalars[result::GAS])
+    #[inline(always)]
+    fn quote(&mut self, lanes: impl Iterator<Item = usize>, boards: &mut Boards) {
+        let columns = &*self.frame.columns();
+        let [_, bids, asks, gas] = self.code.layout.scalars.map(|column| &columns[usize::from(column)]);
+        for lane in lanes.map(|lane| lane % LANES) {
+            let simulation = usize::from(self.simulations[lane]);
+            let (board, place) = boards.get_mut(simulation);
+            board.bid_fee[place % MARKET_LANES] = bids[lane];
+            board.ask_fee[place % MARKET_LANES] = asks[lane];
+            let peak = &mut self.peaks[simulation];
+            *peak = if gas[lane] > *peak { gas[lane] } else { *peak };
+        }
     }
 
     /// How a lane's call ended in the last run.

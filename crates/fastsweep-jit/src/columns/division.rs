@@ -66,7 +66,7 @@ impl Lowering<'_> {
         let shape = MulDiv {
             pairs: factors.iter().map(|&(is_pair, _)| u8::from(is_pair)).sum(),
             divisor: if is_pair { Divisor::Pair } else { constant.map_or(Divisor::Single, |_| Divisor::Constant) },
-            signed: division.ranges[..2].iter().any(Range::is_signed),
+            sums: definition.is_guarded || limb_count(range) == 1,
         };
 
         let inputs = [factors[0].1, factors[1].1, divisor].map(|limbs| self.plan.registers_of(limbs));
@@ -74,7 +74,11 @@ impl Lowering<'_> {
         let constant = constant.unwrap_or(1.0);
         let draft =
             self.plan.draft(Kernel::MulDiv(shape), inputs.as_flattened(), &[least, most, constant, 1.0 / constant]);
-        let outputs = self.plan.compute(Run { mask: Some(self.active), ..draft }, 3, definition.is_guarded);
+        let outputs = self.plan.compute(
+            Run { mask: Some(self.active), ..draft },
+            2 + usize::from(shape.sums),
+            definition.is_guarded,
+        );
         if definition.is_guarded {
             self.active = outputs[3];
         }

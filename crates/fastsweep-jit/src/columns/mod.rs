@@ -80,6 +80,7 @@ pub(crate) struct Code {
     /// The machine code has their addresses.
     steps: Vec<Step>,
     layout: Layout,
+    level: SimdLevel,
 }
 
 /// The optimised plan, with the registers at its two ends.
@@ -119,7 +120,7 @@ impl Code {
         let allocation = Allocation::new(&plan, &results.registers());
         Index::try_from(allocation.columns.max(allocation.masks)).map_err(|_| Unsupported)?;
         let (machine, steps) = emit::emit(&plan, &allocation, level).ok_or(Unsupported)?;
-        Ok(Self { machine, steps, layout: Layout::new(&plan, &given, &results, &allocation) })
+        Ok(Self { machine, steps, layout: Layout::new(&plan, &given, &results, &allocation), level })
     }
 }
 

@@ -19,8 +19,11 @@ pub struct Venue<'a> {
     pub observer: Option<&'a mut dyn Observer>,
 }
 
+#[inline(always)]
 fn boards_of<'a>(venues: &'a mut [Venue]) -> SmallVec<[&'a mut Board; 8]> {
-    venues.iter_mut().map(|venue| venue.markets.board_mut()).collect()
+    let mut boards = SmallVec::new();
+    venues.iter_mut().for_each(|venue| boards.push(venue.markets.board_mut()));
+    boards
 }
 
 impl Group<'_> {
@@ -35,6 +38,7 @@ impl Group<'_> {
         let wanted = family.choose(places.len());
         self.is_stale |= std::mem::replace(&mut self.wanted, wanted) != wanted;
         self.refresh();
+        self.has_outsiders = self.instances.iter().any(|instance| !instance.is_compiled);
         let (started, back_end) = (Instant::now(), self.code.as_ref().map(|code| code.back_end()));
         (self.calls, self.compile_time) = (0, Duration::ZERO);
         with_memory(|memory| {
@@ -78,7 +82,7 @@ impl Group<'_> {
                 called.extend(stagger.take_calls().map(|lane| next + lane));
                 next += venue.markets.lanes();
             }
-            self.answer(called.iter().copied(), &mut Boards { boards: &mut boards_of(venues), places }, memory);
+            self.answer_listed(&called, &mut Boards { boards: &mut boards_of(venues), places }, memory);
         }
     }
 
@@ -107,14 +111,14 @@ impl Group<'_> {
                 called.clear();
                 for (venue, traded) in venues.iter_mut().zip(&mut traded) {
                     let turn = venue.markets.take_turn(venue.feed, round, trader);
-                    called.extend(turn.calls().map(|lane| next + lane));
+                    called.extend(turn.lanes().map(|lane| next + lane));
                     *traded = turn.pools;
                     next += venue.markets.lanes();
                 }
                 if !called.is_empty() {
                     let mut boards = Boards { boards: &mut boards_of(venues), places };
                     self.consult_oracle(called.iter().copied(), &boards, trader);
-                    self.answer(called.iter().copied(), &mut boards, memory);
+                    self.answer_listed(&called, &mut boards, memory);
                 }
                 for (venue, &traded) in venues.iter_mut().zip(&traded).filter(|(venue, _)| round < venue.feed.rounds())
                 {
