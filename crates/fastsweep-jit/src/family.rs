@@ -213,7 +213,7 @@ impl Family {
         let Profile { calls, news, .. } = *lock(&self.profile);
         let (immutables, build) = (state.immutables(back_end), &state.builds[back_end as usize]);
         let attempts: u32 = state.builds.iter().map(|build| build.attempts).sum();
-        let patience = self.options.warm_up.saturating_mul(1 << attempts.min(16));
+        let patience = self.options.warm_up.saturating_mul(1 << attempts.min(2));
         let has_waited = state.report.interpreted_calls - build.interpreted_calls >= patience;
         let is_due = build.attempts == 0
             || (self.options.recompiles && has_waited && news != build.news)

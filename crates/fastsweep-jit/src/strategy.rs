@@ -16,7 +16,7 @@ use crate::{Answer, BackEnd, Call, CompileReport, GasUse, Profile, Profiles, Rep
 /// How a strategy is compiled. None of this changes a result.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// Calls to profile before compiling. Each later compile waits for twice as many interpreted calls as the last.
+    /// Calls to profile before compiling. A later compile waits for up to four times as many interpreted calls.
     pub warm_up: u64,
     /// Whether to compile again when the profile has news.
     pub recompiles: bool,

@@ -79,7 +79,12 @@ pub(super) extern "C" fn divide_four_by_two(
     let shift = divisor_high.leading_zeros();
     let carried = second >> 1 >> (63 - shift);
     let Pair(last_limb, next_limb) = pair(low << shift);
-    let (upper, rest) = divide_wide_step(next_limb, high << shift | u128::from(carried), divisor << shift);
+    let leading = high << shift | u128::from(carried);
+    // A quotient that may need two limbs often needs only one.
+    let (upper, rest) = match pair(leading) {
+        Pair(middle, 0) if join(next_limb, middle) < divisor << shift => (0, join(next_limb, middle)),
+        _ => divide_wide_step(next_limb, leading, divisor << shift),
+    };
     Pair(divide_wide_step(last_limb, rest, divisor << shift).0, upper)
 }
 

@@ -100,6 +100,14 @@ impl Builder {
             let bits = self.constant(power.bits() - 1);
             return self.shr(dividend, bits);
         }
+        if let (Op::Shl, shift) = self.origin(divisor)
+            && self.known(shift[0]).is_some_and(BigInt::is_one)
+            && !self.range(dividend).is_signed()
+        {
+            let quotient = self.shr(dividend, shift[1]);
+            self.refine(quotient, &range);
+            return quotient;
+        }
         if self.origin(divisor) == (Op::Sqrt, Args::from_slice(&[dividend])) {
             return self.over_own_root(dividend, divisor);
         }

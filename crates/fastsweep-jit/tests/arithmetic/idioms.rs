@@ -1,5 +1,6 @@
 //! The patterns that the compiler takes a shortcut through, against the same steps in `ruint`.
 
+use alloy_primitives::I256;
 use fastsweep_sol::ir::Word;
 use proptest::prelude::*;
 
@@ -36,6 +37,16 @@ fn series(mut term: Word, factor: Word) -> Option<Word> {
     Some(sum)
 }
 
+fn until_zero(term: Word, factor: Word) -> Option<Word> {
+    let [mut term, factor] = [term, factor].map(I256::from_raw);
+    let mut sum = I256::ZERO;
+    for divisor in 1..30 {
+        sum = sum.checked_add(term)?;
+        term = term.checked_mul(factor)? / I256::exp10(18) / I256::try_from(divisor).unwrap();
+    }
+    Some(sum.into_raw())
+}
+
 proptest! {
     #![proptest_config(config(40))]
 
@@ -67,6 +78,7 @@ proptest! {
         let exact = operands.map(|operand| operand / whole * whole);
         let cases: Vec<_> = around(operands).into_iter().chain(around(exact)).flat_map(signs).collect();
         check("uint256(series(int256(a), int256(b)))", &signs(operands), &cases, series);
+        check("uint256(untilZero(int256(a), int256(b)))", &signs(operands), &cases, until_zero);
     }
 }
 

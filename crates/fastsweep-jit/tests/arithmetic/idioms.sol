@@ -42,6 +42,13 @@ function series(int256 term, int256 factor) pure returns (int256 sum) {
     }
 }
 
+function untilZero(int256 term, int256 factor) pure returns (int256 sum) {
+    for (int256 n = 1; term != 0 && n < 30; ++n) {
+        sum += term;
+        term = term * factor / 1e18 / n;
+    }
+}
+
 function packedWord(uint256 row) pure returns (uint256) {
     if (row % 3 == 0) return 0xfedcba9876543210f0e1d2c3b4a5968778695a4b3c2d1e0f0123456789abcdef;
     return row % 3 == 1 ? 0x1f2e3d4c5b6a79880099aabbccddeeff1020304050607080 : 5;

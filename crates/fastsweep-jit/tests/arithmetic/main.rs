@@ -104,12 +104,13 @@ fn signed(negative: bool, magnitude: Word) -> Option<Word> {
 
 type Operation = (&'static str, fn(Word, Word) -> Option<Word>);
 
-const UNSIGNED: [Operation; 13] = [
+const UNSIGNED: [Operation; 14] = [
     ("a + b", Word::checked_add),
     ("a - b", Word::checked_sub),
     ("a * b", Word::checked_mul),
     ("a / b", Word::checked_div),
     ("a % b", Word::checked_rem),
+    ("a / (1 << uint8(b))", |a, b| Some(a >> b.byte(0))),
     ("a * b / 1e18", |a, b| Some(a.checked_mul(b)? / Word::from(10_u64.pow(18)))),
     ("a * 1e18 / b", |a, b| a.checked_mul(Word::from(10_u64.pow(18)))?.checked_div(b)),
     ("a << b % 300 ^ a >> b % 300", |a, b| {
@@ -181,6 +182,13 @@ proptest! {
         check(&format!("uint256(int256(a) * {factor} / {divisor})"), &signs([a, Word::ZERO]), &edges, |a, _| {
             signed(a.bit(255), magnitude(a).checked_mul(factor)? / divisor)
         });
+    }
+
+    #[test]
+    fn small_divisors(a in word(50..=63), divisor in word(1..=12)) {
+        let divisors = (0..8).map(|offset| Word::from(4092 + offset)).chain([Word::ONE, divisor, divisor + Word::ONE]);
+        let next_to_multiple = |b: Word| [a / b * b, (a / b * b).saturating_sub(Word::ONE), a].map(|a| [a, b]);
+        check("a / b", &[[a, divisor]], &divisors.flat_map(next_to_multiple).collect::<Vec<_>>(), Word::checked_div);
     }
 
     #[test]

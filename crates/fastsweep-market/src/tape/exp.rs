@@ -2,7 +2,7 @@
 
 use std::f64::consts::LOG2_E;
 
-use fearless_simd::{Bytes, ExtractToken, Select, Simd, SimdBase, SimdFloat};
+use fearless_simd::{Bytes, Select, Simd, SimdBase, SimdFloat, f64x8, u64x8};
 
 /// ln 2 in two parts. The first is short, so that its multiples are exact.
 const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
@@ -16,9 +16,11 @@ const BORDERS: [u64; 3] = [0x3e30_0001 << 32, 0x3fd6_2e43 << 32, 0x3ff0_a2b2 << 
 const EXPONENT_MAKER: f64 = ((1_u64 << 52) + 1023) as f64;
 
 /// For arguments from -700 to 700. The limits on the market's settings keep well within that.
+///
+/// It is one long chain, so it takes eight at once. With narrower registers that gives the processor independent work.
 #[inline(always)]
-pub(super) fn exp<S: Simd>(x: S::f64s) -> S::f64s {
-    let splat = |value| S::f64s::splat(x.token(), value);
+pub(super) fn exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    let splat = |value| f64x8::splat(x.simd, value);
     let (size, [tiny, small, medium]) = (x.abs(), BORDERS.map(f64::from_bits));
     let doublings = size.simd_lt(medium).select(splat(1.0), (size * LOG2_E + 0.5).trunc());
     let doublings = size.simd_lt(small).select(splat(0.0), doublings.copysign(x));
@@ -31,7 +33,7 @@ pub(super) fn exp<S: Simd>(x: S::f64s) -> S::f64s {
     }
     let shape = rest - square * series;
     let unscaled = (rest * shape / (splat(2.0) - shape) - low + high) + 1.0;
-    let scale = ((doublings + EXPONENT_MAKER).bitcast::<S::u64s>() << 52).bitcast::<S::f64s>();
+    let scale = ((doublings + EXPONENT_MAKER).bitcast::<u64x8<S>>() << 52).bitcast::<f64x8<S>>();
     size.simd_lt(tiny).select(x + 1.0, unscaled * scale)
 }
 
@@ -43,7 +45,7 @@ mod tests {
     use super::*;
 
     fn on_vector<S: Simd>(simd: S, x: f64) -> f64 {
-        exp::<S>(S::f64s::splat(simd, x))[0]
+        exp::<S>(f64x8::splat(simd, x))[0]
     }
 
     #[test]

@@ -4,7 +4,7 @@ mod exp;
 mod orders;
 mod small_exp;
 
-use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use fearless_simd::{Level, Simd, SimdBase, dispatch, f64x8};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
@@ -98,9 +98,9 @@ impl Tape {
 
     #[inline(always)]
     fn size_orders<S: Simd>(&self, simd: S, arrivals: &orders::Arrivals, last_step: f64, stretch: &mut Stretch) {
-        for first in (0..ROUNDS).step_by(S::f64s::LEN) {
-            let rounds = first..first + S::f64s::LEN;
-            let z = S::f64s::from_slice(simd, &arrivals.normal[rounds.clone()]);
+        for first in (0..ROUNDS).step_by(f64x8::<S>::LEN) {
+            let rounds = first..first + f64x8::<S>::LEN;
+            let z = f64x8::from_slice(simd, &arrivals.normal[rounds.clone()]);
             exp::exp::<S>(z * self.log_size_sigma + self.log_size_mean).store_slice(&mut stretch.order[rounds]);
         }
         for round in 0..ROUNDS {

@@ -52,6 +52,15 @@ fn recursion_stays_compiled() {
 }
 
 #[test]
+fn memos_stay_compiled() {
+    let source = load_strategy(repository().join("parity/cases/memos.sol")).unwrap();
+    assert_compiled_on_both_back_ends(&source);
+    let runner = runner(Settings { dump: true, ..unchecked() });
+    let listing = runner.run(&source, &"0..0".parse().unwrap(), None, |_, _| Ok(())).unwrap().listing.unwrap();
+    assert!(listing.matches("= memo").count() >= 5);
+}
+
+#[test]
 fn a_result_at_the_end_of_its_natural_range_stays_compiled() {
     assert_compiled_on_both_back_ends(&strategy("slots[0] = WAD + (t.amountY << 90 >> t.timestamp % 2 * 200 >> 90);"));
 }

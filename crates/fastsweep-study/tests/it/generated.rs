@@ -3,12 +3,12 @@
 //! `FASTSWEEP_GENERATED=0..1999` picks the generator's seeds for a longer run.
 
 use fastsweep_evm::CompileError;
-use fastsweep_study::{Seeds, Source};
+use fastsweep_study::{Seeds, Source, load_strategy};
 use rayon::prelude::*;
 
 use crate::engines::{Case, Coverage, Engines};
 use crate::generator::Generator;
-use crate::support::TOOLCHAIN;
+use crate::support::{TOOLCHAIN, repository};
 
 const CALLS: usize = 200;
 
@@ -63,4 +63,13 @@ fn generated_strategies_agree_on_the_interpreter_both_back_ends_and_revm() {
     assert!(2 * returned > seeds.count() * CALLS, "too few calls got to their end to show anything");
     assert!(coverage.calls > returned / 8, "too few strategies could run in columns");
     assert!(100 * coverage.in_columns >= 95 * coverage.calls, "column code abandons too many calls");
+}
+
+#[test]
+fn remembered_work_gives_the_results_and_the_gas_of_the_interpreter() {
+    let source = load_strategy(repository().join("parity/cases/memos.sol")).unwrap();
+    for seed in 0..3 {
+        let (returned, _) = check(&mut Generator::new(seed), &source).unwrap().unwrap();
+        assert!(2 * returned > CALLS);
+    }
 }

@@ -50,7 +50,7 @@ impl Search<'_> {
         };
         let mut tried = FxHashSet::default();
         let candidates = decided().map(|(keys, _)| keys).filter(|&keys| tried.insert(keys) && is_promising(keys));
-        let slices = candidates.filter_map(|keys| self.slice(keys, true).or_else(|| self.slice(keys, false)));
+        let slices = candidates.flat_map(|keys| [self.slice(keys, false), self.slice(keys, true)]).flatten();
         slices.filter(|slice| slice.saving > 0.0).max_by(|a, b| a.saving.total_cmp(&b.saving))
     }
 
@@ -67,7 +67,7 @@ impl Search<'_> {
         bits.map(|bits| bits.max(1).div_ceil(u64::BITS) as usize).sum()
     }
 
-    /// `None` if the keys do not decide what the members find in memory, or if the outputs would not fit an entry.
+    /// `None` if the outputs would not fit an entry.
     fn slice(&self, keys: &Keys, may_use_memory: bool) -> Option<Slice> {
         let places = 0..self.statements.len();
         let defines_key = |&place: &usize| self.results(place).iter().any(|result| keys.0.contains(result));
@@ -77,15 +77,18 @@ impl Search<'_> {
             dependence.is_some_and(|it| it.keys.are_among(keys) && (may_use_memory || !it.uses_memory))
         };
         let movable = places.skip(start).take_while(|place| belongs(place) || !self.summary(*place).is_barrier);
-        let (members, needed) = self.pruned(movable.filter(belongs).collect());
+        let mut members: Vec<_> = movable.filter(belongs).collect();
+        while let Some(first) = self.first_with_shared_memory(&members) {
+            members.truncate(first);
+        }
+        let (members, needed) = self.pruned(members);
 
-        let defined: Vec<_> = members.iter().flat_map(|&place| self.results(place)).copied().collect();
-        let outputs: Vec<_> = defined.iter().copied().filter(|value| needed.contains(value)).collect();
+        let defined = members.iter().flat_map(|&place| self.results(place));
+        let outputs: Vec<_> = defined.copied().filter(|value| needed.contains(value)).collect();
         let words = self.words(&outputs);
         let cost: f64 = members.iter().map(|&place| self.summary(place).cost).sum();
         let saving = cost - FINDING - READING * words as f64;
-        let is_possible = words <= MEMO_WORDS && self.has_own_memory(&members, &defined);
-        is_possible.then(|| Slice { keys: keys.clone(), start, members, outputs, saving })
+        (words <= MEMO_WORDS).then(|| Slice { keys: keys.clone(), start, members, outputs, saving })
     }
 
     /// Leaves out the members whose results cost more to read than to compute. Also gives all that the others read.
@@ -112,12 +115,18 @@ impl Search<'_> {
         (members, needed)
     }
 
-    /// Whether no other statement shares memory with the members, or hands them what it has found there.
-    fn has_own_memory(&self, members: &[usize], defined: &[Value]) -> bool {
-        let mut reads = members.iter().flat_map(|&place| &self.summary(place).reads);
+    /// The first member that shares memory with some other statement, or reads what such a one has found there.
+    fn first_with_shared_memory(&self, members: &[usize]) -> Option<usize> {
+        let defined: FxHashSet<_> = members.iter().flat_map(|&place| self.results(place)).collect();
         let own: Vec<_> = members.iter().flat_map(|&place| &self.summary(place).accesses).collect();
-        let overlapping = self.accesses.iter().filter(|access| own.iter().any(|own| own.overlaps(access)));
-        let is_handed_nothing = reads.all(|read| !self.dependences.uses_memory(*read) || defined.contains(read));
-        is_handed_nothing && overlapping.count() == own.len()
+        let is_shared = |addresses: &Range| {
+            let in_all = self.accesses.iter().filter(|access| access.overlaps(addresses)).count();
+            in_all > own.iter().filter(|access| access.overlaps(addresses)).count()
+        };
+        let is_handed_over = |read: &Value| self.dependences.uses_memory(*read) && !defined.contains(read);
+        members.iter().position(|&place| {
+            let Summary { reads, accesses, .. } = self.summary(place);
+            accesses.iter().any(is_shared) || reads.iter().any(is_handed_over)
+        })
     }
 }
