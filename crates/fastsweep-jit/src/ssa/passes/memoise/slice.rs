@@ -72,12 +72,22 @@ impl Search<'_> {
         let places = 0..self.statements.len();
         let defines_key = |&place: &usize| self.results(place).iter().any(|result| keys.0.contains(result));
         let start = places.clone().rfind(defines_key).map_or(0, |place| place + 1);
-        let belongs = |&place: &usize| {
+        let belongs = |place: usize| {
             let dependence = self.statements[place].dependence.as_ref();
             dependence.is_some_and(|it| it.keys.are_among(keys) && (may_use_memory || !it.uses_memory))
         };
-        let movable = places.skip(start).take_while(|place| belongs(place) || !self.summary(*place).is_barrier);
-        let mut members: Vec<_> = movable.filter(belongs).collect();
+        let mut members = Vec::new();
+        // One charge may take back part of another, so the counts can be checked only after both.
+        let mut has_passed_charges = false;
+        for place in places.skip(start) {
+            let summary = self.summary(place);
+            match belongs(place) {
+                true if has_passed_charges && summary.excess != 0 => break,
+                true => members.push(place),
+                false if summary.is_barrier => break,
+                false => has_passed_charges |= summary.has_charges,
+            }
+        }
         while let Some(first) = self.first_with_shared_memory(&members) {
             members.truncate(first);
         }

@@ -22,6 +22,7 @@ pub(super) struct Summary {
     pub cost: f64,
     /// The bits that its [`Inst::GuardCounts`] look for.
     pub excess: u64,
+    pub has_charges: bool,
     /// Whether it reads the call's inputs, has an effect beyond gas and memory, or can leave other than by abandoning.
     pub is_impure: bool,
     /// Whether later statements may rely on its having passed.
@@ -73,6 +74,7 @@ impl Summary {
                 self.is_impure = true;
                 self.is_barrier = true;
             }
+            Inst::Charge { .. } => self.has_charges = true,
             Inst::Guard { .. } => self.is_barrier = true,
             Inst::Watch { .. } => self.is_impure = true,
             _ => {}
