@@ -23,6 +23,15 @@ pub(crate) const MEMO_ENTRIES: usize = 1 << 15;
 pub(crate) const MEMO_ENTRY_BYTES: usize = (3 + MEMO_WORDS) * size_of::<u64>();
 pub(crate) const MEMORY_BYTES: usize = MEMOS_FROM + MEMO_ENTRIES * MEMO_ENTRY_BYTES;
 
+/// 2^64 over the golden ratio, which spreads neighbouring keys evenly.
+pub(crate) const MEMO_SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(crate) const MEMO_SHIFT: u32 = u64::BITS - MEMO_ENTRIES.ilog2();
+
+/// Where a table of memos keeps the entry with this tag.
+pub(crate) fn memo_index(tag: u64) -> usize {
+    (tag.wrapping_mul(MEMO_SPREAD) >> MEMO_SHIFT) as usize
+}
+
 thread_local! {
     static MEMORY: RefCell<Vec<u8>> = RefCell::new(vec![0; MEMORY_BYTES]);
 }

@@ -36,6 +36,7 @@ kernels! {
     fn copy_two = map |[a, b]| [a, b];
     fn add_two = map |[a, b, c, d]| [a + b, c + d];
     fn sub_two = map |[a, b, c, d]| [a - b, c - d];
+    fn mul_two = map |[a, b, c, d]| [a * b, c * d];
     fn select_two = map_masked |mask, [a, b, c, d]| [mask.select(a, b), mask.select(c, d)];
 
     /// One factor is a power of two, so the product is exact.

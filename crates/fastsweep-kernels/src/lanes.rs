@@ -4,7 +4,7 @@ use fearless_simd::{Simd, SimdBase};
 
 use crate::arithmetic::{below, floor_to, two_to_the};
 use crate::run::{At, Doubles, Integers, Run, fma, to_integers};
-use crate::{Column, Extra, GROUP, Index, LANES, LIMB_BITS, MOST_LISTED_LIMBS, Mask, lanes_of};
+use crate::{Column, Columns, Extra, GROUP, Index, LANES, LIMB_BITS, MOST_LISTED_LIMBS, Mask, lanes_of};
 
 impl<S: Simd> Run<'_, S> {
     #[inline(always)]
@@ -150,19 +150,38 @@ pub(crate) fn shifted_limb<S: Simd, const MAY_STRADDLE: bool>(mut run: Run<S>) {
     }
 }
 
+/// What a [`LaneFunction`](crate::LaneFunction) works on.
+pub struct Lanes<'a> {
+    pub mask: Mask,
+    pub amounts: &'a [[u64; 2]],
+    columns: &'a mut Columns,
+    inputs: &'a [Index],
+    outputs: &'a [Index],
+}
+
+impl Lanes<'_> {
+    #[inline]
+    pub fn input(&self, input: usize, lane: usize) -> f64 {
+        self.columns[usize::from(self.inputs[input])][lane]
+    }
+
+    #[inline]
+    pub fn inputs_from(&self, first: usize, lane: usize) -> impl Iterator<Item = f64> {
+        (first..self.inputs.len()).map(move |input| self.input(input, lane))
+    }
+
+    /// Writes the outputs from `first` on, until they or the values end.
+    #[inline]
+    pub fn set_outputs(&mut self, first: usize, lane: usize, values: impl IntoIterator<Item = f64>) {
+        for (&column, value) in self.outputs[first..].iter().zip(values) {
+            self.columns[usize::from(column)][lane % LANES] = value;
+        }
+    }
+}
+
 #[inline(always)]
 pub(crate) fn each_lane<S: Simd>(mut run: Run<S>) {
     let Some(Extra::EachLane { inputs, outputs, function }) = run.step.extra.as_deref() else { return };
-    let (mut operands, mut results) = (vec![0.0; inputs.len()], vec![0.0; outputs.len()]);
-    let mut passed = 0;
-    for lane in lanes_of(run.mask()) {
-        for (operand, &column) in operands.iter_mut().zip(inputs) {
-            *operand = run.columns[usize::from(column)][lane];
-        }
-        passed |= Mask::from(function(&operands, &mut results)) << lane;
-        for (&result, &column) in results.iter().zip(outputs) {
-            run.columns[usize::from(column)][lane] = result;
-        }
-    }
+    let passed = function(Lanes { mask: run.mask(), amounts: run.amounts, columns: run.columns, inputs, outputs });
     run.set_result(passed);
 }

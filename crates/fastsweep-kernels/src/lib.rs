@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 pub use division::{Divisor, MOST_DENOMINATOR, MOST_QUOTIENT, MOST_SCALED_LIMB, MulDiv};
 use fearless_simd::Level;
+pub use lanes::Lanes;
 pub use rows::{BLOCK, MOST_ROWS, Rows};
 use run::entry;
 
@@ -81,8 +82,8 @@ impl Frame {
 /// What each charge of gas adds to the two sums.
 pub struct Amounts<'a>(pub &'a [[u64; 2]]);
 
-/// Works out one lane's outputs from its inputs. False drops the lane.
-pub type LaneFunction = dyn Fn(&[f64], &mut [f64]) -> bool + Send + Sync;
+/// Works out each lane's outputs from its inputs, and returns the lanes that go on.
+pub type LaneFunction = dyn Fn(Lanes) -> Mask + Send + Sync;
 
 /// What a kernel needs beyond a few columns and constants.
 pub enum Extra {
@@ -126,6 +127,7 @@ pub enum Kernel {
     CopyTwo,
     AddTwo,
     SubTwo,
+    MulTwo,
     SelectTwo,
     /// Cuts `a` at the power of two `c0`. Gives the part below, which is not negative, and `b` plus the part above.
     Split,
@@ -197,10 +199,10 @@ pub enum Kernel {
     UnpackMask,
     /// Runs a [`LaneFunction`] as a guard.
     EachLane,
-    /// In the lanes of the mask, adds the charge `c0` to the sum `a`, and if `priced` also to the sum `b`.
-    Charge {
-        priced: bool,
-    },
+    /// In the lanes of the mask, adds the two amounts of the charge `c0` to the sums `a` and `b`.
+    Charge,
+    /// Like `Charge`, for only the amount `c1` and its sum `a`.
+    ChargeOne,
     /// Like `Charge`, `c` times.
     ChargeTimes,
     /// Like `Charge`, for the charge `c0 + c`.
@@ -222,6 +224,7 @@ impl Kernel {
             Self::CopyTwo => entry!(level, arithmetic::copy_two),
             Self::AddTwo => entry!(level, arithmetic::add_two),
             Self::SubTwo => entry!(level, arithmetic::sub_two),
+            Self::MulTwo => entry!(level, arithmetic::mul_two),
             Self::MulAdd => entry!(level, arithmetic::mul_add),
             Self::Max => entry!(level, arithmetic::max),
             Self::Select => entry!(level, arithmetic::select),
@@ -264,8 +267,8 @@ impl Kernel {
             Self::PackMask => entry!(level, lanes::pack_mask),
             Self::UnpackMask => entry!(level, lanes::unpack_mask),
             Self::EachLane => entry!(level, lanes::each_lane),
-            Self::Charge { priced: false } => entry!(level, meter::charge::<_, false>),
-            Self::Charge { priced: true } => entry!(level, meter::charge::<_, true>),
+            Self::Charge => entry!(level, meter::charge),
+            Self::ChargeOne => entry!(level, meter::charge_one),
             Self::ChargeTimes => entry!(level, meter::charge_times),
             Self::ChargeRow => entry!(level, meter::charge_row),
             Self::Field => entry!(level, meter::field),

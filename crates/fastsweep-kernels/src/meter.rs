@@ -17,21 +17,24 @@ fn add_where<S: Simd>(mask: Mask<S>, sum: Doubles<S>, amount: Integers<S>) -> Do
 }
 
 #[inline(always)]
-pub(crate) fn charge<S: Simd, const PRICED: bool>(run: Run<S>) {
-    let [counts, price] = run.amounts[run.charge_index()].map(
+pub(crate) fn charge<S: Simd>(run: Run<S>) {
+    let [counts, price] = run.amounts[run.charge_index()];
+    let counts = Integers::splat(run.simd, counts as i64);
+    let price = Integers::splat(run.simd, price as i64);
+    run.map_masked(
         #[inline(always)]
-        |amount| Integers::splat(run.simd, amount as i64),
-    );
-    match PRICED {
-        true => run.map_masked(
-            #[inline(always)]
-            |mask, [a, b]| [add_where(mask, a, counts), add_where(mask, b, price)],
-        ),
-        false => run.map_masked(
-            #[inline(always)]
-            |mask, [a]| [add_where(mask, a, counts)],
-        ),
-    }
+        |mask, [a, b]| [add_where(mask, a, counts), add_where(mask, b, price)],
+    )
+}
+
+#[inline(always)]
+pub(crate) fn charge_one<S: Simd>(run: Run<S>) {
+    let amount = run.amounts[run.charge_index()][usize::from(run.constants[1] != 0.0)];
+    let amount = Integers::splat(run.simd, amount as i64);
+    run.map_masked(
+        #[inline(always)]
+        |mask, [sum]| [add_where(mask, sum, amount)],
+    )
 }
 
 #[inline(always)]

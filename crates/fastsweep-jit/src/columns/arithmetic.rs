@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use fastsweep_kernels::Kernel;
-use fastsweep_sol::ir::{self, Word};
+use fastsweep_kernels::{Kernel, Lanes, lanes_of};
+use fastsweep_sol::ir;
 
-use super::numbers::{Limbs, Number, from_limbs, limb_count, stored_bounds, to_limbs};
+use super::numbers::{Limbs, Number, limb_count, limbs_to_word, stored_bounds, to_limbs, word_to_limbs};
 use super::plan::{ALL, Attachment, Logic, NONE, Register, Registers, Run};
 use super::terms::{Bounds, Term, power_of_two};
 use super::{Held, Lowering, Unsupported};
-use crate::ssa::{Definition, Op, Range, Value, Width, to_word};
+use crate::ssa::{Definition, Op, Range, Value, Width};
 
 /// A root up to this long is within one of a double's. One step of Newton's method doubles that.
 const ROOT_BITS: u32 = 46;
@@ -77,8 +77,11 @@ impl Lowering<'_> {
         let (Op::Shr, false, &[word, amount]) = (definition.op, width.signed, &definition.args[..]) else {
             return None;
         };
-        let (number, amount) = (self.operand_of_operand(word)?, self.operand_of_operand(amount)?);
-        self.plan.field(&number, self.ssa.range(word), amount.limb(0), width.bits)
+        let amount = self.operand_of_operand(amount)?.limb(0);
+        self.look_up_field(word, amount, width).or_else(|| {
+            let number = self.operand_of_operand(word)?;
+            self.plan.field(&number, self.ssa.range(word), amount, width.bits)
+        })
     }
 
     /// `None` on packed lanes, which have only the values that their own statements read.
@@ -215,22 +218,26 @@ impl Lowering<'_> {
 
     /// Runs an operation that has no vector form lane by lane, as the interpreter does.
     fn evaluate(&mut self, op: ir::Op, args: &[Number]) -> Number {
-        let lengths: Vec<_> = args.iter().map(|arg| arg.limbs.len()).collect();
-        let function = move |mut inputs: &[f64], outputs: &mut [f64]| {
-            let mut words = [Word::ZERO; 3];
-            for (word, &length) in words.iter_mut().zip(&lengths) {
-                *word = to_word(&from_limbs(inputs.split_off(..length).unwrap_or_default()));
+        let lengths = [0, 1, 2].map(|position| args.get(position).map_or(0, |arg| arg.limbs.len()));
+        let bounds = stored_bounds(&Width::word(false).range());
+        let count = bounds.len();
+        let function = move |mut lanes: Lanes| {
+            let mut passed = 0;
+            for lane in lanes_of(lanes.mask) {
+                let mut limbs = lanes.inputs_from(0, lane);
+                let words = lengths.map(|length| limbs_to_word(limbs.by_ref().take(length)));
+                drop(limbs);
+                if let Ok(result) = op.eval(&words) {
+                    lanes.set_outputs(0, lane, word_to_limbs(result, false, count));
+                    passed |= 1 << lane;
+                }
             }
-            let Ok(result) = op.eval(&words) else { return false };
-            let result = num_bigint::BigUint::from_bytes_le(&result.to_le_bytes::<32>()).into();
-            to_limbs(&result, outputs.len()).zip(outputs).for_each(|(limb, output)| *output = limb);
-            true
+            passed
         };
         let inputs: Registers =
             args.iter().flat_map(|arg| &arg.limbs).map(|&limb| self.plan.register_of(limb)).collect();
         let attachment = Some(Attachment::Function(Arc::new(function)));
         let run = Run { mask: Some(self.active), attachment, ..self.plan.draft(Kernel::EachLane, &inputs, &[]) };
-        let bounds = stored_bounds(&Width::word(false).range());
         let outputs = self.plan.compute(run, bounds.len(), true);
         self.active = outputs[bounds.len()];
         Number::of_limbs(bounds.into_iter().zip(outputs).map(|(bounds, register)| Term::new(register, bounds)))

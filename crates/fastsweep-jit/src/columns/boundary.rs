@@ -115,21 +115,33 @@ impl Lowering<'_> {
     }
 
     pub(super) fn charge(&mut self, index: usize, scale: Scale) {
-        let priced = !self.ssa.charges[index].edges.is_empty();
-        let (kernel, operand, mask) = match scale {
-            Scale::Once => (Kernel::Charge { priced }, None, self.active),
+        let (kernel, operand) = match scale {
+            Scale::Once => return self.charge_once(index, self.active),
             Scale::Times(count) if self.ssa.range(count).is_bool() => {
                 let applies = self.truth(count);
-                (Kernel::Charge { priced }, None, self.plan.logic(Logic::And, self.active, applies))
+                let lanes = self.plan.logic(Logic::And, self.active, applies);
+                return self.charge_once(index, lanes);
             }
-            Scale::Times(count) => (Kernel::ChargeTimes, Some(count), self.active),
-            Scale::Row(row) => (Kernel::ChargeRow, Some(row), self.active),
+            Scale::Times(count) => (Kernel::ChargeTimes, count),
+            Scale::Row(row) => (Kernel::ChargeRow, row),
         };
+        let [counts, price] = self.running.sums;
+        let operand = self.number(operand).limb(0);
+        let operand = self.plan.register_of(operand);
+        let draft = self.plan.draft(kernel, &[counts, price, operand], &[index as f64]);
+        self.plan.update(Run { mask: Some(self.active), ..draft }, &[counts, price]);
+    }
+
+    /// Most charges add to only one of the sums.
+    fn charge_once(&mut self, index: usize, lanes: Register) {
         let sums = self.running.sums;
-        let sums = &sums[..if kernel == (Kernel::Charge { priced: false }) { 1 } else { 2 }];
-        let operand = operand.map(|value| self.number(value).limb(0)).map(|term| self.plan.register_of(term));
-        let inputs: Vec<_> = sums.iter().copied().chain(operand).collect();
-        self.plan.update(Run { mask: Some(mask), ..self.plan.draft(kernel, &inputs, &[index as f64]) }, sums);
+        let (kernel, changed) = match &self.ssa.charges[index] {
+            Charge { counts: 0, .. } => (Kernel::ChargeOne, Charge::PRICE..=Charge::PRICE),
+            Charge { edges, .. } if edges.is_empty() => (Kernel::ChargeOne, Charge::COUNTS..=Charge::COUNTS),
+            _ => (Kernel::Charge, Charge::COUNTS..=Charge::PRICE),
+        };
+        let draft = self.plan.draft(kernel, &sums[changed.clone()], &[index as f64, *changed.start() as f64]);
+        self.plan.update(Run { mask: Some(lanes), ..draft }, &sums[changed]);
     }
 
     /// A loop would spend a good part of each round on this, so it only keeps a bound that is common to all lanes. Once

@@ -70,6 +70,7 @@ impl<'a> Lowering<'a> {
             Inst::Charge { index, scale } => self.charge(index, scale),
             Inst::GuardCounts { excess, most_added } => self.guard_counts(excess, most_added),
             Inst::If { condition, arms, label, share } => self.branch(condition, arms, label, share)?,
+            Inst::Memo { key, excess, body, label } if self.memo(key, excess, body, label).is_some() => {}
             Inst::Block { body, label } | Inst::Memo { body, label, .. } => self.block(body, label)?,
             Inst::Loop { body, label, ref initial } => self.repeat(body, label, initial)?,
             Inst::Call { .. } | Inst::Watch { .. } => return Err(Unsupported),

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::allocate::Allocation;
 use super::boundary::{Given, Results};
-use super::numbers::{from_limbs, to_limbs};
+use super::numbers::{limbs_to_word, word_to_limbs};
 use super::plan::{Plan, Register};
 use super::terms::Term;
 use crate::Slots;
-use crate::ssa::{result, to_integer, to_word};
+use crate::ssa::result;
 
 pub(super) struct Layout {
     pub constants: Vec<(Index, f64)>,
@@ -93,14 +93,11 @@ impl Layout {
     /// Brings the slots that the code uses up to date.
     pub fn read_row(&self, rows: &Rows, row: u8, slots: &mut Slots) {
         for (places, slot) in self.slots.iter().zip(slots).filter(|(places, _)| !places.is_empty()) {
-            let limbs: Vec<_> = places.iter().map(|&place| rows.get(row, place)).collect();
-            *slot = to_word(&from_limbs(&limbs));
+            *slot = limbs_to_word(places.iter().map(|&place| rows.get(row, place)));
         }
     }
 }
 
 fn write_limbs(rows: &mut Rows, row: u8, places: &[usize], word: Word) {
-    if !places.is_empty() {
-        to_limbs(&to_integer(word), places.len()).zip(places).for_each(|(limb, &place)| rows.set(row, place, limb));
-    }
+    word_to_limbs(word, true, places.len()).zip(places).for_each(|(limb, &place)| rows.set(row, place, limb));
 }

@@ -10,10 +10,11 @@ use super::numbers::{Number, limb_count, stored_bounds, to_limbs};
 use super::plan::{Attachment, Lifetime, Plan, Register, Run, Storage};
 use super::terms::{Bounds, Term};
 use super::{Lowering, Unsupported};
-use crate::ssa::{Inst, Op, Range, Ssa, TableId, Value};
+use crate::ssa::{Inst, Op, Range, Ssa, TableId, Value, Width};
 
 /// More would not stay in the cache.
 const MOST_COLUMNS: usize = 2_048;
+const MOST_FIELDS: usize = 4_096;
 
 /// Cells with consecutive addresses, and so with consecutive columns.
 struct Array {
@@ -145,7 +146,30 @@ impl Lowering<'_> {
             _ => None,
         }
         .unwrap_or_else(|| (self.number(index).limb(0), 0.0));
-        let index = self.plan.register_of(term);
+        self.read_table(limbs, term, offset)
+    }
+
+    /// `(word >> amount)` within a width, from a table of all such fields, if the word is an entry of a short table.
+    pub(super) fn look_up_field(&mut self, word: Value, amount: Term, width: Width) -> Option<Number> {
+        let (Op::Lookup(table), &[row], None) = (self.ssa[word].op, &self.ssa[word].args[..], amount.known()) else {
+            return None;
+        };
+        let step = 1 << amount.bounds.unit;
+        let amounts = (0..=amount.bounds.most as usize).step_by(step);
+        let per_row = amounts.clone().count();
+        let row = self.operand_of_operand(row).filter(|_| self.ssa[table].len() * per_row <= MOST_FIELDS)?.limb(0);
+        let fields =
+            self.ssa[table].iter().flat_map(|entry| amounts.clone().map(move |amount| width.wrap(&(entry >> amount))));
+        let limbs = table_limbs(&fields.collect::<Vec<_>>());
+
+        let first = self.plan.mul(row, Term::constant(per_row as f64));
+        let column = self.plan.mul(amount, Term::constant(1.0 / step as f64));
+        let index = self.plan.add(first, column);
+        Some(self.read_table(limbs, index, 0.0))
+    }
+
+    fn read_table(&mut self, limbs: Vec<TableLimb>, index: Term, offset: f64) -> Number {
+        let index = self.plan.register_of(index);
         Number::of_limbs(limbs.into_iter().map(|TableLimb { entries, bounds }| {
             let run = Run {
                 attachment: Some(Attachment::Table(entries)),

@@ -12,6 +12,7 @@ mod control;
 mod division;
 mod emit;
 mod layout;
+mod memo;
 mod memory;
 mod numbers;
 mod optimise;

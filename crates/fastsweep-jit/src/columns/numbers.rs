@@ -3,7 +3,9 @@
 //! Limb `i` is a multiple of 2^(32 i), and at most 2^51 times that. So limbs can be added many times before one must be
 //! carried, and any of them may be negative. A limb is *canonical* if it is from zero to below the next one's unit.
 
+use alloy_primitives::I256;
 use fastsweep_kernels::{Kernel, LIMB_BITS};
+use fastsweep_sol::ir::Word;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use smallvec::SmallVec;
@@ -52,8 +54,23 @@ pub(super) fn to_limbs(value: &BigInt, count: usize) -> impl Iterator<Item = f64
     })
 }
 
-pub(super) fn from_limbs(limbs: &[f64]) -> BigInt {
-    limbs.iter().filter_map(|&limb| BigInt::from_f64(limb)).sum()
+/// Like [`to_limbs`], for a word that so many limbs can hold.
+pub(super) fn word_to_limbs(word: Word, signed: bool, count: usize) -> impl Iterator<Item = f64> {
+    (0..count).map(move |limb| {
+        let unit = unit_of(limb);
+        let shifted = if signed { word.arithmetic_shr(unit as usize) } else { word >> unit };
+        let digits = shifted.as_limbs()[0];
+        let digit = if limb + 1 < count { i64::from(digits as u32) } else { digits as i64 };
+        digit as f64 * power_of_two(unit)
+    })
+}
+
+/// The sum of a number's limbs, modulo 2^256.
+pub(super) fn limbs_to_word(limbs: impl Iterator<Item = f64>) -> Word {
+    limbs.enumerate().fold(Word::ZERO, |sum, (limb, value)| {
+        let digit = (value * power_of_two(-unit_of(limb))) as i64;
+        sum.wrapping_add(I256::unchecked_from(digit).into_raw() << unit_of(limb))
+    })
 }
 
 /// The bounds of the top limb of a number in this range, given those of the others.

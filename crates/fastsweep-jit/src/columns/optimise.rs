@@ -142,6 +142,7 @@ fn fuse(first: &mut Run, second: &Run, readers: &[Vec<usize>]) -> bool {
         (Kernel::Copy, Kernel::Copy, None) => Kernel::CopyTwo,
         (Kernel::Add, Kernel::Add, None) => Kernel::AddTwo,
         (Kernel::Sub, Kernel::Sub, None) => Kernel::SubTwo,
+        (Kernel::Mul, Kernel::Mul, None) => Kernel::MulTwo,
         (Kernel::Select, Kernel::Select, None) => Kernel::SelectTwo,
         _ => return false,
     };

@@ -83,6 +83,14 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// The values that some statements read and that have been computed before them.
+    pub(super) fn outer_values_read(&self, statements: &[Statement]) -> Vec<Value> {
+        let mut values: Vec<_> = values_read(self.ssa, statements).into_iter().collect();
+        values.retain(|value| self.values.contains_key(value));
+        values.sort_unstable();
+        values
+    }
+
     /// The values that go into a run and those that come out of it, if moving them costs less than it saves.
     fn worthwhile_moves(
         &self,
@@ -97,9 +105,7 @@ impl Lowering<'_> {
             return None;
         }
         let ssa = self.ssa;
-        let mut inputs: Vec<_> =
-            values_read(ssa, run).into_iter().filter(|value| self.values.contains_key(value)).collect();
-        inputs.sort_unstable();
+        let inputs = self.outer_values_read(run);
         let needed = values_read(ssa, after);
         let results = run.iter().flat_map(|statement| ssa.results(&statement.inst)).copied();
         let outputs: Vec<_> = results.filter(|value| needed.contains(value) || last.contains(value)).collect();

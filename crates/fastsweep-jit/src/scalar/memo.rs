@@ -7,11 +7,9 @@ use super::Lowering;
 use super::fraction::Fractions;
 use super::limbs::{Address, Limb, Limb::Known, Limbs};
 use super::numbers::InLimbs;
-use crate::memory::{MEMO_ENTRIES, MEMO_ENTRY_BYTES, MEMOS_FROM};
+use crate::memory::{MEMO_ENTRY_BYTES, MEMO_SHIFT, MEMO_SPREAD, MEMOS_FROM};
 use crate::ssa::{Charge, Label, MEMO_WORDS, RegionId, Value};
 
-/// 2^64 over the golden ratio, which spreads neighbouring keys evenly.
-const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 /// The limbs of an entry before the results.
 const HEADER: usize = 3;
 
@@ -58,9 +56,10 @@ impl Lowering<'_> {
         self.emit.add(stamp, key)
     }
 
+    /// That at [`memo_index`](crate::memory::memo_index).
     fn entry(&mut self, tag: Limb) -> Address {
-        let hash = self.emit.mul(tag, Known(SPREAD));
-        let index = self.emit.shr(hash, u64::BITS - MEMO_ENTRIES.ilog2(), false);
+        let hash = self.emit.mul(tag, Known(MEMO_SPREAD));
+        let index = self.emit.shr(hash, MEMO_SHIFT, false);
         let offset = self.emit.mul(index, Known(MEMO_ENTRY_BYTES as u64));
         let address = self.emit.add(Limb::Computed(self.memory), offset);
         (self.emit.value(address), MEMOS_FROM as i32)

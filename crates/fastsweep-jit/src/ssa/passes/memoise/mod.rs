@@ -90,7 +90,8 @@ impl Memoiser<'_> {
             let statement = Statement { inst, span };
             Surveyed { summary: Summary::of(self.ssa, &statement), statement, dependence: None }
         };
-        all.splice(slice.start..slice.start, insts.into_iter().map(surveyed));
+        let place = slice.start - slice.members.partition_point(|&member| member < slice.start);
+        all.splice(place..place, insts.into_iter().map(surveyed));
     }
 
     /// The keys as the digits of one number, which no other memo has.

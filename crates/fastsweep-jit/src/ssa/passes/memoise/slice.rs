@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::dependence::{Dependence, Dependences, Keys};
 use super::summary::Summary;
-use crate::ssa::{MEMO_WORDS, Range, Ssa, Statement, Value};
+use crate::ssa::{Inst, MEMO_WORDS, Op, Range, Ssa, Statement, Value};
 
 /// In plain operations: what it costs to find an entry that is not in the nearest caches, and to read a word of it.
 pub(super) const FINDING: f64 = 100.0;
@@ -51,7 +51,33 @@ impl Search<'_> {
         let mut tried = FxHashSet::default();
         let candidates = decided().map(|(keys, _)| keys).filter(|&keys| tried.insert(keys) && is_promising(keys));
         let slices = candidates.flat_map(|keys| [self.slice(keys, false), self.slice(keys, true)]).flatten();
-        slices.filter(|slice| slice.saving > 0.0).max_by(|a, b| a.saving.total_cmp(&b.saving))
+        let best = slices.filter(|slice| slice.saving > 0.0).max_by(|a, b| a.saving.total_cmp(&b.saving));
+        best.map(|slice| self.with_earlier_members(slice))
+    }
+
+    /// Adds the plain operations from before the start that only the members need. Those can always wait.
+    fn with_earlier_members(&self, mut slice: Slice) -> Slice {
+        let mut needed = self.read_by_others(&slice.members, slice.start);
+        for place in (0..slice.start).rev() {
+            let Surveyed { statement, summary, dependence } = &self.statements[place];
+            let is_decided = dependence.as_ref().is_some_and(|it| it.keys.are_among(&slice.keys) && !it.uses_memory);
+            let can_wait = |value: Value| !self.ssa[value].is_guarded && !needed.contains(&value);
+            match statement.inst {
+                Inst::Define(value)
+                    if is_decided && can_wait(value) && !matches!(self.ssa[value].op, Op::Evaluate(_)) =>
+                {
+                    slice.members.insert(0, place)
+                }
+                _ => needed.extend(&summary.reads),
+            }
+        }
+        slice
+    }
+
+    /// What the region's end reads, and the statements from `first` on that are not members.
+    fn read_by_others(&self, members: &[usize], first: usize) -> FxHashSet<Value> {
+        let others = (first..self.statements.len()).filter(|place| members.binary_search(place).is_err());
+        others.flat_map(|place| &self.summary(place).reads).chain(self.last_reads).copied().collect()
     }
 
     fn results(&self, place: usize) -> &[Value] {
@@ -103,9 +129,7 @@ impl Search<'_> {
 
     /// Leaves out the members whose results cost more to read than to compute. Also gives all that the others read.
     fn pruned(&self, mut members: Vec<usize>) -> (Vec<usize>, FxHashSet<Value>) {
-        let others = (0..self.statements.len()).filter(|place| members.binary_search(place).is_err());
-        let reads_of_others = others.flat_map(|place| &self.summary(place).reads);
-        let mut needed: FxHashSet<_> = reads_of_others.chain(self.last_reads).copied().collect();
+        let mut needed = self.read_by_others(&members, 0);
         let defined: FxHashSet<_> = members.iter().flat_map(|&place| self.results(place)).collect();
         let mut read_by_members = FxHashSet::default();
         let mut is_last = true;
