@@ -2,44 +2,74 @@
 //!
 //! Columns win on long fixed-point arithmetic, and scalar code on short integers and on loops whose lanes part ways. Where
 //! the line lies depends on the processor, so no estimate does as well as a few stretches on each. Scalar code goes
-//! first, as the checks need it anyway.
+//! first, as the checks need it anyway. Times fall as the code settles and its memos fill, so the back end that lost is
+//! tried again each time that the job has tripled, against the latest times of the other.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::BackEnd;
 
 /// With fewer simulations, too few are called in a turn to fill the vectors.
 const LEAST_SIMULATIONS: usize = 16;
-/// Each back end is timed on so many stretches, and its best counts: other work can only add to a time.
-const STRETCHES: u32 = 4;
-/// One that is behind by less than this factor may only have been unlucky, and is timed again now and then.
-const CLOSE: f64 = 1.5;
-const RETRY_ONE_IN: u32 = 8;
-/// Later stretches would only give the back end in use more chances of a lucky time.
-const MOST_STRETCHES: u32 = 16;
+/// So many stretches of each are compared, and the best counts: other work can only add to a time.
+const STRETCHES: usize = 3;
+const GROWTH: u64 = 3;
 /// One that is behind by this factor after two stretches has lost.
-const HOPELESS: f64 = 1.8;
+const HOPELESS: f64 = 1.5;
 /// Columns are compiled once scalar code has run for so many times as long as it took to compile.
 const PATIENCE: u32 = 8;
 
-#[derive(Clone, Copy, Default)]
-struct Trial {
-    stretches: u32,
-    least_per_call: Option<f64>,
+#[derive(Default)]
+struct Contest {
+    columns_lead: bool,
+    /// The seconds per call of the leader's latest stretches, and of the other's in the trial that is under way.
+    leader: VecDeque<f64>,
+    other: VecDeque<f64>,
+    stretches: u64,
+    /// The stretch at which the next trial starts. Zero before the first has ended.
+    next_trial: u64,
     total: Duration,
 }
 
-impl Trial {
-    fn is_retried_beside(self, leader: Self) -> bool {
-        let is_close = self.least_per_call < leader.least_per_call.map(|least| CLOSE * least);
-        let is_due = self.stretches.wrapping_add(leader.stretches).is_multiple_of(RETRY_ONE_IN);
-        is_close && is_due && self.stretches < MOST_STRETCHES
+fn best(times: &VecDeque<f64>) -> f64 {
+    times.iter().copied().fold(f64::INFINITY, f64::min)
+}
+
+impl Contest {
+    fn choose(&self, compile_time: Duration) -> BackEnd {
+        let has_started = self.next_trial > 0 || !self.other.is_empty();
+        let is_worth_compiling = has_started || self.total >= PATIENCE * compile_time;
+        let is_trial = is_worth_compiling && self.leader.len() == STRETCHES && self.stretches >= self.next_trial;
+        if self.columns_lead != is_trial { BackEnd::Columns } else { BackEnd::Scalar }
+    }
+
+    fn record(&mut self, back_end: BackEnd, time: Duration, calls: u64) {
+        let per_call = time.as_secs_f64() / calls as f64;
+        self.stretches += 1;
+        self.total += time;
+        if (back_end == BackEnd::Columns) == self.columns_lead {
+            self.leader.truncate(STRETCHES - 1);
+            self.leader.push_front(per_call);
+        } else if self.stretches > self.next_trial {
+            self.other.push_front(per_call);
+        }
+
+        let is_hopeless = self.other.len() > 1 && best(&self.other) > HOPELESS * best(&self.leader);
+        if is_hopeless || self.other.len() == STRETCHES {
+            let other = std::mem::take(&mut self.other);
+            if best(&other) < best(&self.leader) {
+                self.columns_lead = !self.columns_lead;
+                self.leader = other;
+            }
+            self.next_trial = GROWTH * self.stretches;
+        }
     }
 }
 
 /// The trials of one family, by the size of the group in powers of two.
 #[derive(Default)]
-pub(crate) struct Trials([[Trial; 2]; 5]);
+pub(crate) struct Trials([Contest; 5]);
 
 fn size_class(simulations: usize) -> Option<usize> {
     Some(((simulations / LEAST_SIMULATIONS).checked_ilog2()? as usize).min(4))
@@ -48,37 +78,14 @@ fn size_class(simulations: usize) -> Option<usize> {
 impl Trials {
     /// The back end for a group's next stretch. `compile_time` is that of the latest code.
     pub fn choose(&self, simulations: usize, compile_time: Duration) -> BackEnd {
-        let Some(class) = size_class(simulations) else { return BackEnd::Scalar };
-        let [scalar, columns] = self.0[class];
-        let tries_columns = scalar.stretches >= STRETCHES && scalar.total >= PATIENCE * compile_time;
-        let is_hopeless = columns.least_per_call > scalar.least_per_call.map(|least| HOPELESS * least);
-        // Scalar code was timed first, when many calls may still have gone to the interpreter. So however far behind it
-        // is, it gets another stretch each time that the job has doubled.
-        let has_doubled = scalar.stretches.saturating_add(columns.stretches).is_power_of_two();
-        let is_scalar = match columns.stretches {
-            0 => !tries_columns,
-            2.. if is_hopeless => true,
-            1..STRETCHES => false,
-            _ if scalar.least_per_call < columns.least_per_call => !columns.is_retried_beside(scalar),
-            _ => has_doubled || scalar.is_retried_beside(columns),
-        };
-        if is_scalar { BackEnd::Scalar } else { BackEnd::Columns }
+        size_class(simulations).map_or(BackEnd::Scalar, |class| self.0[class].choose(compile_time))
     }
 
     /// Notes how long a stretch took. That includes the calls that it left to the interpreter, but no compiling.
     pub fn record(&mut self, back_end: BackEnd, simulations: usize, time: Duration, calls: u64) {
-        let Some(class) = size_class(simulations).filter(|_| calls > 0) else { return };
-        let is_alone = self.0[class][BackEnd::Columns as usize].stretches == 0;
-        if is_alone && back_end == BackEnd::Columns {
-            // The comparison starts here, however long scalar code ran alone.
-            self.0[class][BackEnd::Scalar as usize].stretches = STRETCHES;
+        if let Some(class) = size_class(simulations).filter(|_| calls > 0) {
+            self.0[class].record(back_end, time, calls);
         }
-        let (trial, per_call) = (&mut self.0[class][back_end as usize], time.as_secs_f64() / calls as f64);
-        if trial.stretches < MOST_STRETCHES || is_alone {
-            trial.least_per_call = Some(trial.least_per_call.map_or(per_call, |least| least.min(per_call)));
-        }
-        trial.stretches = trial.stretches.saturating_add(1);
-        trial.total += time;
     }
 }
 
@@ -86,69 +93,51 @@ impl Trials {
 mod tests {
     use super::*;
 
-    /// The back ends of a group's stretches, if a call takes so many nanoseconds on scalar code and on columns.
-    fn choices(simulations: usize, nanoseconds: [u64; 2], compile_time: Duration) -> Vec<BackEnd> {
+    /// The back ends of a group's stretches, given the nanoseconds of a call on scalar code and on columns in each.
+    fn choices(simulations: usize, compile_time: Duration, nanoseconds: impl Fn(usize) -> [u64; 2]) -> Vec<BackEnd> {
         let mut trials = Trials::default();
-        let stretch = |_| {
+        let stretch = |stretch| {
             let back_end = trials.choose(simulations, compile_time);
-            trials.record(back_end, simulations, Duration::from_nanos(10_000 * nanoseconds[back_end as usize]), 10_000);
+            let time = Duration::from_nanos(10_000 * nanoseconds(stretch)[back_end as usize]);
+            trials.record(back_end, simulations, time, 10_000);
             back_end
         };
-        (0..100).map(stretch).collect()
+        (0..400).map(stretch).collect()
+    }
+
+    fn count(choices: &[BackEnd], back_end: BackEnd) -> usize {
+        choices.iter().filter(|&&chosen| chosen == back_end).count()
     }
 
     #[test]
     fn the_faster_back_end_gets_nearly_all_the_work() {
-        for (nanoseconds, faster, lost) in [([100, 60], BackEnd::Columns, 8), ([60, 100], BackEnd::Scalar, 4)] {
-            let all = choices(128, nanoseconds, Duration::from_micros(100));
-            assert_eq!(all.iter().filter(|&&back_end| back_end != faster).count(), lost);
-            assert_eq!(all[99], faster);
-        }
+        assert_eq!(count(&choices(128, Duration::ZERO, |_| [100, 80]), BackEnd::Scalar), 4 * STRETCHES);
+        assert_eq!(count(&choices(128, Duration::ZERO, |_| [80, 100]), BackEnd::Columns), 4 * STRETCHES);
     }
 
     #[test]
-    fn a_back_end_that_was_timed_on_a_busy_machine_gets_another_chance() {
-        let mut trials = Trials::default();
-        for stretch in 0..100 {
-            let back_end = trials.choose(128, Duration::ZERO);
-            let micros = match back_end {
-                BackEnd::Scalar => 100,
-                BackEnd::Columns if stretch < 10 => 130,
-                BackEnd::Columns => 70,
-            };
-            trials.record(back_end, 128, Duration::from_micros(micros), 1_000);
-        }
-        let [scalar, columns] = trials.0[size_class(128).unwrap()];
-        assert!(columns.stretches > 3 * scalar.stretches);
+    fn a_back_end_that_is_far_slower_gets_only_two_stretches_at_a_time() {
+        let all = choices(128, Duration::ZERO, |_| [40, 100]);
+        assert!(all.split(|&chosen| chosen == BackEnd::Scalar).all(|trial| trial.len() <= 2));
     }
 
     #[test]
-    fn scalar_code_wins_although_its_first_stretches_were_slow() {
-        for compile_time in [Duration::ZERO, Duration::from_millis(3)] {
-            let (mut trials, mut in_columns) = (Trials::default(), 0);
-            for _ in 0..100 {
-                let back_end = trials.choose(128, compile_time);
-                let micros = match back_end {
-                    BackEnd::Scalar if in_columns == 0 => 1_000,
-                    BackEnd::Scalar => 100,
-                    BackEnd::Columns => 200,
-                };
-                in_columns += u32::from(back_end == BackEnd::Columns);
-                trials.record(back_end, 128, Duration::from_micros(micros), 1_000);
-            }
-            assert_eq!(in_columns, STRETCHES);
-        }
+    fn a_back_end_whose_first_stretches_were_slow_wins_later() {
+        let slow_columns = choices(128, Duration::ZERO, |stretch| [100, if stretch < 10 { 900 } else { 70 }]);
+        let slow_scalar = choices(128, Duration::ZERO, |stretch| [if stretch < 10 { 900 } else { 70 }, 100]);
+        assert!(count(&slow_columns, BackEnd::Columns) > 360);
+        assert!(count(&slow_scalar, BackEnd::Scalar) > 360);
     }
 
     #[test]
-    fn columns_that_are_far_slower_get_only_two_stretches() {
-        let all = choices(128, [40, 100], Duration::ZERO);
-        assert_eq!(all.iter().filter(|&&back_end| back_end == BackEnd::Columns).count(), 2);
+    fn falling_times_do_not_favour_the_later_trial() {
+        let all = choices(128, Duration::ZERO, |stretch| [1_000, 1_100].map(|time| time - 2 * stretch as u64));
+        assert_eq!(count(&all, BackEnd::Columns), 4 * STRETCHES);
     }
 
     #[test]
     fn small_groups_and_short_jobs_compile_only_once() {
-        assert_eq!(choices(15, [100, 1], Duration::ZERO), [BackEnd::Scalar; 100]);
-        assert_eq!(choices(128, [100, 1], Duration::from_secs(1)), [BackEnd::Scalar; 100]);
+        assert_eq!(choices(15, Duration::ZERO, |_| [100, 1]), [BackEnd::Scalar; 400]);
+        assert_eq!(choices(128, Duration::from_secs(1), |_| [100, 1]), [BackEnd::Scalar; 400]);
     }
 }

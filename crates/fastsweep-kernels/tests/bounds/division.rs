@@ -100,7 +100,7 @@ proptest! {
     ) {
         let [numerator, denominator] = fraction.map(|part| part.abs().max(1));
         let most = ((MOST_QUOTIENT as i128 * denominator / numerator).min(1 << PAIR_BITS) - denominator).max(0);
-        let most_moved = (MOST_SCALED_LIMB as i128 / numerator >> 32) - 1;
+        let most_moved = ((MOST_SCALED_LIMB as i128 / numerator) >> 32) - 1;
         let numbers = cases.iter().map(|&(number, offset, _)| near_multiple(number.clamp(-most, most), denominator, offset, PAIR_BITS));
         let numbers: Vec<_> = numbers.map(|number| if signed { number } else { number.abs() }).collect();
         let inputs: Vec<_> = numbers.iter().zip(&cases).map(|(&number, case)| pair(number, case.2.clamp(-most_moved, most_moved))).collect();
