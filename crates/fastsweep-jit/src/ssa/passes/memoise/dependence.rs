@@ -10,7 +10,7 @@ const MOST_COMBINATIONS: usize = 1 << 26;
 const MOST_PER_KEY: usize = 1 << 12;
 
 /// The small numbers that something depends on, in order.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Keys(pub Vec<Value>);
 
 impl Keys {

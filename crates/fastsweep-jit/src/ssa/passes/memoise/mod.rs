@@ -15,6 +15,9 @@ use dependence::{Dependences, Keys};
 use slice::{FINDING, Search, Slice, Surveyed};
 use summary::{Summary, accessed};
 
+/// Each takes a search of its region, and this many leave all their keys below 2^32.
+const MOST_MEMOS: usize = 16;
+
 struct Memoiser<'a> {
     ssa: &'a mut Ssa,
     dependences: Dependences,
@@ -22,13 +25,15 @@ struct Memoiser<'a> {
     accesses: Vec<Range>,
     /// The memos share one space of keys, of which this much is taken.
     keys_taken: BigInt,
+    memos: usize,
 }
 
 pub(super) fn run(ssa: &mut Ssa) {
     let statements = ssa.live_regions().into_iter().flat_map(|region| &ssa[region].statements);
     let accesses = statements.filter_map(|statement| accessed(ssa, &statement.inst)).collect();
     let mut pending: Vec<_> = ssa.functions.iter().map(|function| function.body).collect();
-    let mut memoiser = Memoiser { dependences: Dependences::new(ssa), accesses, keys_taken: BigInt::ZERO, ssa };
+    let mut memoiser =
+        Memoiser { dependences: Dependences::new(ssa), accesses, keys_taken: BigInt::ZERO, memos: 0, ssa };
     while let Some(region) = pending.pop() {
         pending.extend(memoiser.region(region));
     }
@@ -41,6 +46,7 @@ impl Memoiser<'_> {
         let mut all: Vec<_> = statements.into_iter().map(|statement| self.survey(statement)).collect();
         while let Some(slice) = self.best_slice(&all, &self.ssa[region].end) {
             self.gather(&mut all, slice);
+            self.memos += 1;
         }
         let may_hold_memo =
             |it: &&Surveyed| it.summary.cost > FINDING && !matches!(it.statement.inst, Inst::Memo { .. });
@@ -56,9 +62,9 @@ impl Memoiser<'_> {
     }
 
     fn best_slice(&self, statements: &[Surveyed], end: &End) -> Option<Slice> {
-        let Self { ssa, dependences, accesses, keys_taken } = self;
-        let has_keys_left = keys_taken.bits() < u64::from(u32::BITS);
-        has_keys_left.then(|| Search { ssa, dependences, accesses, statements, last_reads: end.args() }.best())?
+        let Self { ssa, dependences, accesses, .. } = self;
+        let search = Search { ssa, dependences, accesses, statements, last_reads: end.args() };
+        if self.memos < MOST_MEMOS { search.best() } else { None }
     }
 
     /// Replaces the members with a memo at the slice's start.

@@ -1,5 +1,7 @@
 //! Chooses the statements of a memo.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::dependence::{Dependence, Dependences, Keys};
@@ -9,6 +11,8 @@ use crate::ssa::{Inst, MEMO_WORDS, Op, Range, Ssa, Statement, Value};
 /// In plain operations: what it costs to find an entry that is not in the nearest caches, and to read a word of it.
 pub(super) const FINDING: f64 = 100.0;
 const READING: f64 = 2.0;
+/// Only the sets of keys that decide the most work are tried, as each takes a pass over the region.
+const MOST_CANDIDATES: usize = 16;
 
 /// A statement, with what it does and depends on.
 pub(super) struct Surveyed {
@@ -43,14 +47,17 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// The slice that saves the most, if any saves something.
     pub fn best(&self) -> Option<Slice> {
-        let decided = || self.statements.iter().filter_map(|it| Some((&it.dependence.as_ref()?.keys, it.summary.cost)));
-        let is_promising = |keys: &Keys| {
-            let costs = decided().filter(|(own, _)| own.are_among(keys)).map(|(_, cost)| cost);
-            costs.sum::<f64>() > FINDING
-        };
-        let mut tried = FxHashSet::default();
-        let candidates = decided().map(|(keys, _)| keys).filter(|&keys| tried.insert(keys) && is_promising(keys));
-        let slices = candidates.flat_map(|keys| [self.slice(keys, false), self.slice(keys, true)]).flatten();
+        let mut costs = BTreeMap::<&Keys, f64>::new();
+        for Surveyed { dependence, summary, .. } in self.statements {
+            dependence.iter().for_each(|dependence| *costs.entry(&dependence.keys).or_default() += summary.cost);
+        }
+        let cost_within = |keys| costs.iter().filter(|(own, _)| own.are_among(keys)).map(|(_, cost)| cost).sum::<f64>();
+        let mut candidates: Vec<_> = costs.keys().map(|&keys| (keys, cost_within(keys))).collect();
+        candidates.retain(|&(_, cost)| cost > FINDING);
+        candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
+        candidates.truncate(MOST_CANDIDATES);
+        let slices =
+            candidates.iter().flat_map(|(keys, _)| [self.slice(keys, false), self.slice(keys, true)]).flatten();
         let best = slices.filter(|slice| slice.saving > 0.0).max_by(|a, b| a.saving.total_cmp(&b.saving));
         best.map(|slice| self.with_earlier_members(slice))
     }
