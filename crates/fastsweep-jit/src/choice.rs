@@ -3,7 +3,7 @@
 //! Columns win on long fixed-point arithmetic, and scalar code on short integers and on loops whose lanes part ways. Where
 //! the line lies depends on the processor, so no estimate does as well as a few stretches on each. Scalar code goes
 //! first, as the checks need it anyway. Times fall as the code settles and its memos fill, so the back end that lost is
-//! tried again each time that the job has tripled, against the latest times of the other.
+//! tried again once the job has at least tripled, against the latest times of the other.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -14,7 +14,9 @@ use crate::BackEnd;
 const LEAST_SIMULATIONS: usize = 16;
 /// So many stretches of each are compared, and the best counts: other work can only add to a time.
 const STRETCHES: usize = 3;
-const GROWTH: u64 = 3;
+const GROWTH: f64 = 3.0;
+/// One that seems further behind than this factor may only have met the interpreter.
+const MOST_BEHIND: f64 = 2.0;
 /// One that is behind by this factor after two stretches has lost.
 const HOPELESS: f64 = 1.5;
 /// Columns are compiled once scalar code has run for so many times as long as it took to compile.
@@ -58,11 +60,13 @@ impl Contest {
         let is_hopeless = self.other.len() > 1 && best(&self.other) > HOPELESS * best(&self.leader);
         if is_hopeless || self.other.len() == STRETCHES {
             let other = std::mem::take(&mut self.other);
+            // Each trial of one that is far behind costs more, so it waits longer.
+            let behind = (best(&other) / best(&self.leader)).clamp(1.0, MOST_BEHIND);
+            self.next_trial = (GROWTH * behind * behind * self.stretches as f64) as u64;
             if best(&other) < best(&self.leader) {
                 self.columns_lead = !self.columns_lead;
                 self.leader = other;
             }
-            self.next_trial = GROWTH * self.stretches;
         }
     }
 }
@@ -111,22 +115,22 @@ mod tests {
 
     #[test]
     fn the_faster_back_end_gets_nearly_all_the_work() {
-        assert_eq!(count(&choices(128, Duration::ZERO, |_| [100, 80]), BackEnd::Scalar), 4 * STRETCHES);
-        assert_eq!(count(&choices(128, Duration::ZERO, |_| [80, 100]), BackEnd::Columns), 4 * STRETCHES);
+        assert_eq!(count(&choices(128, Duration::ZERO, |_| [100, 80]), BackEnd::Scalar), 3 * STRETCHES);
+        assert_eq!(count(&choices(128, Duration::ZERO, |_| [80, 100]), BackEnd::Columns), 3 * STRETCHES);
     }
 
     #[test]
-    fn a_back_end_that_is_far_slower_gets_only_two_stretches_at_a_time() {
+    fn a_back_end_that_is_far_slower_gets_few_and_short_trials() {
         let all = choices(128, Duration::ZERO, |_| [40, 100]);
-        assert!(all.split(|&chosen| chosen == BackEnd::Scalar).all(|trial| trial.len() <= 2));
+        assert_eq!(count(&all, BackEnd::Columns), 2 * 2);
     }
 
     #[test]
     fn a_back_end_whose_first_stretches_were_slow_wins_later() {
         let slow_columns = choices(128, Duration::ZERO, |stretch| [100, if stretch < 10 { 900 } else { 70 }]);
         let slow_scalar = choices(128, Duration::ZERO, |stretch| [if stretch < 10 { 900 } else { 70 }, 100]);
-        assert!(count(&slow_columns, BackEnd::Columns) > 360);
-        assert!(count(&slow_scalar, BackEnd::Scalar) > 360);
+        assert!(count(&slow_columns, BackEnd::Columns) > 330);
+        assert!(count(&slow_scalar, BackEnd::Scalar) > 330);
     }
 
     #[test]

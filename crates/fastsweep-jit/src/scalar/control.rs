@@ -54,6 +54,7 @@ impl<'a> Lowering<'a> {
             values: Default::default(),
             labels: Default::default(),
             terms: Default::default(),
+            open_loops: 0,
             fractions: Fractions::default(),
             span: None,
             trouble: ZERO,

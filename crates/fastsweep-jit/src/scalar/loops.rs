@@ -22,7 +22,9 @@ impl Lowering<'_> {
         }
         self.jump(label, initial);
         self.emit.builder.switch_to_block(head);
+        self.open_loops += 1;
         self.statements(body, fractions);
+        self.open_loops -= 1;
         self.end(body);
         self.emit.builder.seal_block(head);
         // Paths leave a loop only by jumps, so nothing gets here.

@@ -132,6 +132,7 @@ struct Lowering<'a> {
     labels: FxHashMap<ssa::Label, Block>,
     /// For each loop, the positions of the values that it also carries as a magnitude and a sign.
     terms: FxHashMap<ssa::Label, Vec<usize>>,
+    open_loops: u32,
     fractions: fraction::Fractions,
     span: Option<Span>,
     /// In an arm that runs whatever its condition: not zero if one of its guards has failed.

@@ -1,6 +1,7 @@
 //! A limb over a small number that varies, as in the terms of a series: a reciprocal from a table, and no division.
 //!
-//! The divisor is mostly a counter, which is known long before the dividend. So finding the reciprocal delays nothing.
+//! In a loop such a divisor is mostly a counter, which is known long before the dividend. So finding the reciprocal delays
+//! nothing. Elsewhere the processor's own division, which is fewer instructions, does better.
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -32,7 +33,8 @@ impl Lowering<'_> {
     /// Each is one limb, and neither is negative. An arm with a division is never flattened, so the divisor has been
     /// checked against zero.
     pub(super) fn divide_limbs(&mut self, dividend: Num, divisor: Num) -> Limb {
-        let may_look_up = self.range(dividend).fits(DIVIDEND) && self.range(divisor).fits(LIKELY_SMALL);
+        let is_small = self.range(dividend).fits(DIVIDEND) && self.range(divisor).fits(LIKELY_SMALL);
+        let may_look_up = is_small && self.open_loops > 0;
         let [dividend, divisor] = [dividend, divisor].map(|num| self.limb(num));
         let emit = &mut self.emit;
         if !may_look_up {

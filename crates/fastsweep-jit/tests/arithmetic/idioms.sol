@@ -49,6 +49,11 @@ function untilZero(int256 term, int256 factor) pure returns (int256 sum) {
     }
 }
 
+// The number of rounds is not known while compiling, so it stays a loop.
+function divideInLoop(uint256 a, uint256 b) pure returns (uint256 quotient) {
+    for (uint256 round; round < b % 2 + 2; ++round) quotient = a / b;
+}
+
 function packedWord(uint256 row) pure returns (uint256) {
     if (row % 3 == 0) return 0xfedcba9876543210f0e1d2c3b4a5968778695a4b3c2d1e0f0123456789abcdef;
     return row % 3 == 1 ? 0x1f2e3d4c5b6a79880099aabbccddeeff1020304050607080 : 5;

@@ -188,7 +188,7 @@ proptest! {
     fn small_divisors(a in word(50..=63), divisor in (1..4096_u32).prop_map(Word::from)) {
         let divisors = (0..8).map(|offset| Word::from(4092 + offset)).chain([Word::ONE, divisor, divisor + Word::ONE]);
         let next_to_multiple = |b: Word| [a / b * b, (a / b * b).saturating_sub(Word::ONE), a].map(|a| [a, b]);
-        check("a / b", &[[a, divisor]], &divisors.flat_map(next_to_multiple).collect::<Vec<_>>(), Word::checked_div);
+        check("divideInLoop(a, b)", &[[a, divisor]], &divisors.flat_map(next_to_multiple).collect::<Vec<_>>(), Word::checked_div);
     }
 
     #[test]
